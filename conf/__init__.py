@@ -1,0 +1,1 @@
+"""Hydra configuration, which a wheel carries inside the package."""

@@ -1,0 +1,2 @@
+# Another name for lstd
+defaults: [lstd, _self_]

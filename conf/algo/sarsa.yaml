@@ -1,0 +1,2 @@
+# Another name for td
+defaults: [td, _self_]

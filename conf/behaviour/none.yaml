@@ -1,0 +1,2 @@
+# Follow the policy, also where the problem brings a behaviour
+{}

@@ -1,0 +1,45 @@
+# Every top-level setting. null means "chosen for the job"; docs/settings.md explains each.
+defaults:
+  - _self_
+  - algo: lstd
+  - env: cartpole
+  - loss: null
+  - model: null
+  - features: null
+  - optimizer: null
+  - policy: null
+  - behaviour: null
+
+seed: 0
+runs: 1
+first_run: 0
+grid: {}
+
+steps: null
+episodes: null
+horizon: null
+gamma: 0.99
+state_action: false
+diverge_at: 1.0e+10
+
+out: null
+trust: false
+device: auto
+engine: auto
+threads: null
+progress: true
+
+log:
+  every: null
+
+eval:
+  every: null
+  episodes: 10
+  time_limit: null
+  max_steps: 10000
+  sample: false
+
+checkpoint:
+  every: null
+  seconds: 60
+  keep: 2

@@ -1,0 +1,6 @@
+# Five states in a row; the right exit pays 1
+_target_: torchrl_lecture.envs.RandomWalk
+states: 5
+jump: 1
+left_reward: 0.0
+time_limit: null

@@ -1,0 +1,2 @@
+# Your own, named by features._target_
+_target_: null

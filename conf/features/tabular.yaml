@@ -1,0 +1,2 @@
+# One feature a state
+_target_: torchrl_lecture.features.Tabular

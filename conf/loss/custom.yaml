@@ -1,0 +1,2 @@
+# Your own, named by loss._target_
+_target_: null

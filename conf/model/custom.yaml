@@ -1,0 +1,2 @@
+# Your own, named by model._target_
+_target_: null

@@ -1,0 +1,3 @@
+# One weight for each feature and output
+_target_: torchrl_lecture.models.Linear
+init: 0.0

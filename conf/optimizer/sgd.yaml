@@ -1,0 +1,3 @@
+# Plain gradient steps
+_target_: torch.optim.SGD
+momentum: 0.0

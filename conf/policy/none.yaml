@@ -1,0 +1,2 @@
+# Learn a policy, also where the problem brings one
+{}

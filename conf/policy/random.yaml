@@ -1,0 +1,2 @@
+# Uniform over the legal actions
+{}

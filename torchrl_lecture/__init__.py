@@ -1,0 +1,28 @@
+"""Reinforcement learning with function approximation, from a table to a deep network."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import LectureError, TrainingError, UsageError
+
+if TYPE_CHECKING:
+    from . import envs, exact, features, losses, models
+    from .agent import Agent, load
+    from .api import train
+    from .training.session import Result
+
+__version__ = "0.1.0"
+__all__ = [
+    "Agent", "LectureError", "Result", "TrainingError", "UsageError", "envs", "exact", "features", "load", "losses", "models", "train",
+]
+
+_HOMES = {"Agent": "agent", "load": "agent", "train": "api", "Result": "training.session"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` and a misspelt name need not wait for torch."""
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in __all__:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Policies meeting environments. Both engines and every learner act through these kernels."""

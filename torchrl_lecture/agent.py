@@ -1,0 +1,139 @@
+"""A trained agent, opened from its run folder."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from .acting.policies import EpsilonGreedy, Greedy, InPython, Policy, SavedLinear, Softmax
+from .acting.predictors import LinearPredictor
+from .assembly.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
+from .config.targets import foreign_code
+from .config.tree import Config
+from .envs import Spaces
+from .errors import UsageError
+from .kernels import Array
+from .storage.checkpoints import newest_checkpoint, read_checkpoint
+from .storage.folder import RunFolder
+
+
+class Agent:
+    """Observations and actions are in the environment's own terms.
+
+    `model` is a plain nn.Module, and `model(agent.encode(obs))` is its output at one observation.
+    """
+
+    def __init__(self, networks: Networks, model: torch.nn.Module, steps: int) -> None:
+        self.config: Config = networks.config
+        self.spaces, self.model, self.steps = networks.spaces, model.eval(), steps
+        self._networks, self._head = networks, networks.head
+        self._encoder = networks.encoder(model, torch.device("cpu"))
+        self._chooser = Softmax() if self._head == POLICY else Greedy()
+
+    def encode(self, obs: Any) -> torch.Tensor:
+        """The features of one observation."""
+        features = self._encoder(self.spaces.flatten(obs))
+        return features if isinstance(features, torch.Tensor) else features.dense(self._encoder.basis.size)
+
+    def act(self, obs: Any, mask: ArrayLike | None = None, rng: np.random.Generator | None = None) -> int:
+        """The best action among those that `mask` allows. With `rng`, a draw from the policy."""
+        if rng is not None:
+            return int(rng.choice(self.spaces.actions, p=self.probabilities(obs, mask))) + self.spaces.first_action
+        self._needs((ACTION_VALUES, POLICY), "actions")
+        outputs = np.where(self._legal(mask), self._outputs(self.spaces.flatten(obs)), -np.inf)
+        return int(outputs.argmax()) + self.spaces.first_action
+
+    def probabilities(self, obs: Any, mask: ArrayLike | None = None) -> Array:
+        """π(· | obs). An agent with action values puts everything on the best action."""
+        self._needs((ACTION_VALUES, POLICY), "actions")
+        return self._chances(self._chooser, 0.0, self.spaces.flatten(obs), self._legal(mask))
+
+    def q(self, obs: Any) -> Array:
+        """Q(obs, ·), from the first action to the last."""
+        self._needs((ACTION_VALUES,), "action values")
+        return self._outputs(self.spaces.flatten(obs))
+
+    def value(self, obs: Any, mask: ArrayLike | None = None) -> float:
+        """V(obs). From action values, the largest that `mask` allows."""
+        self._needs((STATE_VALUES, ACTION_VALUES), "values")
+        outputs = self._outputs(self.spaces.flatten(obs))
+        if self._head == STATE_VALUES:
+            return float(outputs[0])
+        if self.config["job"] == "evaluation" and len(outputs) > 1:
+            raise UsageError("This agent has the action values of a given policy; weight agent.q(obs) by that policy.")
+        return float(outputs[self._legal(mask)].max())
+
+    def as_policy(self, epsilon: float = 0.0) -> Policy:
+        """This agent as the fixed policy of another job."""
+        self._needs((ACTION_VALUES, POLICY), "actions")
+        if epsilon and self._head == POLICY:
+            raise UsageError("A softmax policy explores by itself; leave its epsilon at 0.")
+        chooser = EpsilonGreedy() if epsilon else self._chooser
+        if self._networks.is_linear(self.model) and not self._networks.twin:
+            weights = next(self.model.parameters()).detach().numpy().reshape(1, -1)
+            model = LinearPredictor(self._encoder.basis, weights, self.spaces.actions)
+            return SavedLinear(model, chooser, epsilon)
+        return InPython(lambda obs, legal: self._chances(chooser, epsilon, obs, legal), self.spaces)
+
+    def _chances(self, chooser: Policy, epsilon: float, flat: Array, legal: Array) -> Array:
+        return np.asarray(chooser.tabulate(flat[None], legal[None], self._outputs(flat)[None], epsilon)[0])
+
+    def _outputs(self, flat: Array) -> Array:
+        with torch.no_grad():
+            return np.asarray(self.model(self._encoder(flat[None]))[0].numpy(), float)
+
+    def _legal(self, mask: ArrayLike | None) -> Array:
+        legal = np.ones(self.spaces.actions, bool) if mask is None else np.array(mask, bool)
+        if legal.shape != (self.spaces.actions,) or not legal.any():
+            raise UsageError(f"The mask needs {self.spaces.actions} entries, at least one of them true.")
+        return legal
+
+    def _needs(self, heads: tuple[str, ...], what: str) -> None:
+        if self._head not in heads:
+            has = "a policy, so use act" if self._head == POLICY else "state values, so use value"
+            raise UsageError(f"This agent has no {what}; it learned {has}.")
+
+
+def load(
+    path: str | os.PathLike[str],
+    run: int = 0,
+    checkpoint: str = "final",
+    trust: bool = False,
+    **objects: Any,
+) -> Agent:
+    """One run's agent, with its "final" weights or its "best" ones. Needs no environment.
+
+    A model or features that were given as Python objects in another process are passed again
+    here, as `model=` or `features=`.
+    """
+    if checkpoint not in ("final", "best"):
+        raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final' or 'best'.")
+    folder = RunFolder.existing(Path(path))
+    config = folder.read_config()
+    if (foreign := foreign_code(config, ("model", "features"))) and not trust:
+        raise UsageError(
+            f"This agent imports code from outside the package ({', '.join(foreign)}); if you trust "
+            f"it, run rl.load({str(path)!r}, trust=True), or add trust=true to the command."
+        )
+    saved = read_checkpoint(newest_checkpoint(folder.checkpoints))
+    weights = saved[checkpoint]
+    count = len(weights["steps"])
+    if not (isinstance(run, int | np.integer) and 0 <= run < count):
+        raise UsageError(f"There is no run {run!r} in {path}; choose from 0 to {count - 1}.")
+
+    with torch.random.fork_rng(devices=[]):
+        networks = Networks(config, Spaces(**saved["spaces"]), saved["head"], objects)
+        model = networks.model()
+    stored = {name: rows[run] for name, rows in weights["parameters"].items()}
+    stored |= weights["fixed"].get(run, {})
+    for name, tensor in [*model.named_parameters(), *model.named_buffers()]:
+        found = stored.get(f"model.{name}")
+        if found is None or (found.shape != tensor.shape and isinstance(tensor, torch.nn.Parameter)):
+            raise UsageError(f"The model's {name} does not match the checkpoint; use the model that was trained.")
+        tensor.data = found.clone()
+    return Agent(networks, model, int(weights["steps"][run]))

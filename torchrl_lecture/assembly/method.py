@@ -1,0 +1,122 @@
+"""The loss and the actor of a job: what is learned, and how experience is gathered for it."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from ..acting.actor import Actor
+from ..acting.policies import EpsilonGreedy, Policy, Softmax
+from ..acting.schedule import Schedule
+from ..config.objects import recall
+from ..config.targets import arguments, call, locate
+from ..config.tree import Config
+from ..errors import UsageError
+from ..kernels import Array
+from ..learners.window import looks_forward
+from ..losses import Loss, Rule
+from ..losses.targets import DOUBLE, EXPECTED, MAX, SAMPLED, TARGETS
+from .networks import ACTION_VALUES, POLICY, STATE_VALUES
+from .study import Study
+
+LOSS_SETTINGS = ("lam", "ridge", "kappa", "discounted")  # typed as algo.*, and passed to the loss
+
+
+def head_of(config: Config, evaluating: bool) -> str:
+    algo = config["algo"]
+    if algo["learner"] == "episodes":
+        return POLICY
+    if not evaluating and algo["values"] == "v":
+        raise UsageError("Learning a policy needs action values; drop algo.values=v, or add policy=random.")
+    return STATE_VALUES if evaluating and algo["values"] != "q" else ACTION_VALUES
+
+
+def build_loss(config: Config, objects: dict[str, Any], head: str, evaluating: bool) -> nn.Module:
+    section, algo = config["loss"], config["algo"]
+    source = recall("loss", section, objects)
+    source = locate("loss", section) if source is None else source
+    if isinstance(source, nn.Module):
+        loss = copy.deepcopy(source)
+    else:
+        is_ours = inspect.isclass(source) and issubclass(source, Loss)
+        accepted = {*(source.setting_names() if is_ours else ()), *inspect.signature(source).parameters}
+        settings = {name: algo[name] for name in LOSS_SETTINGS if name in algo and name in accepted}
+        varied = {k[5:]: values[0] for k, values in config["grid"].items() if k.startswith("loss.")}
+        loss = call("loss", source, settings | arguments("loss", section) | varied)
+    if not isinstance(loss, nn.Module):
+        raise UsageError(f"loss cannot be a {type(loss).__name__}; use a Rule, or an nn.Module.")
+
+    if isinstance(loss, Rule):
+        loss.target = SAMPLED if head != ACTION_VALUES else TARGETS[algo.get("target", "sampled")]
+        if evaluating and loss.target == MAX:
+            loss.target = EXPECTED
+    for name in LOSS_SETTINGS:  # so that config.yaml shows what the loss really uses
+        if name in algo and isinstance(getattr(loss, name, None), int | float):
+            algo[name] = getattr(loss, name)
+    return loss
+
+
+def varied_settings(loss: nn.Module, study: Study) -> dict[str, Array]:
+    """The attributes of the loss that the grid varies, with a value for each run."""
+    varied = {}
+    for key in study.keys:
+        group, name = key.split(".", 1)
+        if group == "loss" or name in LOSS_SETTINGS:
+            if not isinstance(getattr(loss, name, None), int | float):
+                raise UsageError(f"{type(loss).__name__} has no number called {name}; take {key} out of the grid.")
+            varied[name] = study.column(key)
+    return varied
+
+
+def second_sample_of(config: Config, loss: nn.Module) -> str | None:
+    needed = isinstance(loss, Rule) and "second_value" in loss.terms
+    if isinstance(loss, Rule) and not needed:
+        return None
+    return str(config["algo"].get("second_sample", "branch" if needed else "")) or None
+
+
+def build_actor(
+    config: Config,
+    study: Study,
+    loss: nn.Module,
+    head: str,
+    lam: Array,
+    policy: Policy | None,
+    behaviour: Policy | None,
+) -> Actor:
+    algo = config["algo"]
+    names = ("lr", "lr_decay", "epsilon", "epsilon_decay")
+    schedule = Schedule(
+        **{name: study.column(f"algo.{name}") for name in names},
+        horizon=float(config["horizon"]),
+        by_episodes=config["episodes"] is not None,
+    )
+    if head == POLICY:
+        return Actor(Softmax(), Softmax(), schedule)
+
+    on_actions, solved = head == ACTION_VALUES, algo["learner"] == "least_squares"
+    target = loss.target if isinstance(loss, Rule) else SAMPLED
+    greedy = policy is None and (target in (MAX, DOUBLE) or solved)
+    off_policy = behaviour is not None or greedy
+    # One-step action values are given their action, and so need no ratio.
+    reaches_back = bool(np.any(lam > 0)) or looks_forward(algo)
+    if isinstance(loss, Rule):
+        reaches_back |= "memory" in loss.terms or bool(np.any(loss.keeps_trace(lam)))
+    second_sample = second_sample_of(config, loss)
+    return Actor(
+        behaviour=behaviour or policy or EpsilonGreedy(),
+        policy=policy or EpsilonGreedy(exploring=not greedy and algo.get("target") != "max"),
+        schedule=schedule,
+        action_values=on_actions,
+        weighs=off_policy and (not on_actions or reaches_back) and not (greedy and solved),
+        cuts_traces=greedy,
+        looks_ahead=on_actions and not greedy,
+        keeps_action=on_actions and not off_policy and target == SAMPLED and algo.get("target") != "max",
+        branches=second_sample == "branch",
+        borrows=second_sample == "borrow",
+        flips_coin=target == DOUBLE,
+    )

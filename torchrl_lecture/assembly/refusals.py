@@ -1,0 +1,102 @@
+"""Combinations that make no sense. Each refusal names one that would work."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from ..acting.actor import Actor
+from ..config.tree import Config
+from ..envs import FiniteMDP, Problem
+from ..errors import UsageError
+from ..learners.window import looks_forward
+from ..losses import LSTD, TD, RecursiveLSTD, Regression, Reinforce, Rule, TrueOnlineTD
+from ..losses.targets import DOUBLE
+
+
+def refuse_if(condition: Any, message: str) -> None:
+    if condition:
+        raise UsageError(message)
+
+
+def check_method(config: Config, problem: Problem, loss: nn.Module, actor: Actor, linear: bool) -> None:
+    algo, env = config["algo"], f"env={config['env'].get('id') or config['env']['name']}"
+    name = f"algo={algo['name']}"
+    solved, by_episodes = algo["learner"] == "least_squares", algo["learner"] == "episodes"
+    refuse_if(
+        solved != isinstance(loss, LSTD | RecursiveLSTD)
+        or (isinstance(loss, Rule) and by_episodes)
+        or (isinstance(loss, Reinforce) and not by_episodes),
+        f"{name} cannot train the loss {type(loss).__name__}; a value loss goes with algo=td, a "
+        "policy loss with algo=reinforce and least squares with algo=lstd.",
+    )
+    refuse_if(
+        not linear and (solved or isinstance(loss, TrueOnlineTD)),
+        f"{name} needs model=linear on fixed features; for a network, use algo=td.",
+    )
+    refuse_if(
+        isinstance(loss, RecursiveLSTD) and (loss.ridge == 0 or config["device"] == "cuda"),
+        f"{name} needs algo.ridge above 0 and runs on the CPU; otherwise use algo=lstd.",
+    )
+    refuse_if(
+        actor.branches and not problem.can_branch,
+        f"{name} needs two successors of one state, and {env} cannot branch; use algo=primal_dual "
+        "or algo=bff, or give the environment a sample_step method.",
+    )
+    refuse_if(
+        actor.borrows and not problem.can_borrow,
+        f"{name} adds one step to another state, which has no meaning in {env}; use algo=primal_dual.",
+    )
+    refuse_if(
+        actor.borrows and actor.weighs and not actor.action_values,
+        f"{name} would borrow the behaviour's step and not the policy's; use algo=primal_dual.",
+    )
+    refuse_if(
+        getattr(loss, "target", None) == DOUBLE and not actor.cuts_traces,
+        f"{name} learns a policy and cannot evaluate one; add policy=none, or use algo=td.",
+    )
+    endless = not problem.time_limit and problem.table and not problem.table.terminated.any()
+    refuse_if(
+        endless and (by_episodes or config["episodes"]),
+        f"Episodes of {env} never end, and this job counts on them; set env.time_limit=100, say.",
+    )
+    if by_episodes:
+        refuse_if(problem.spaces.actions < 2, f"{env} has no choice of action for {name} to learn; use algo=td.")
+        behaviour = config["behaviour"]
+        refuse_if(behaviour and behaviour["name"] != "none", f"{name} is on-policy; drop behaviour=, or use algo=q_learning.")
+    refuse_if(
+        algo.get("lam") and not hasattr(loss, "lam"),
+        f"{type(loss).__name__} has no setting lam; set algo.lam=0, or give the class one.",
+    )
+    _check_timing(config, problem, loss, actor)
+
+
+def _check_timing(config: Config, problem: Problem, loss: nn.Module, actor: Actor) -> None:
+    algo, forward = config["algo"], looks_forward(config["algo"])
+    refuse_if(
+        forward and (type(loss) not in (TD, Regression) or actor.flips_coin),
+        f"algo.n and algo.view=forward need a TD target, not {type(loss).__name__}; use algo=td.",
+    )
+    lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
+    carries = isinstance(loss, Rule) and ("memory" in loss.terms or np.any(loss.keeps_trace(lam)))
+    refuse_if(
+        carries and not forward and algo.get("batch", 1) > 1,
+        "Traces are carried one step at a time; set algo.batch=1, or use algo=td algo.view=forward.",
+    )
+    refuse_if(
+        algo.get("expected") and not isinstance(problem.table, FiniteMDP),
+        "algo.expected=true sums over a table, and this environment has none; try env=baird.",
+    )
+
+
+def check_memory(needed: float, what: str, remedy: str) -> None:
+    if hasattr(os, "sysconf"):
+        available = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        refuse_if(
+            needed > available,
+            f"{what} would need about {needed / 2**30:,.0f} GiB, and this machine has "
+            f"{available / 2**30:,.0f}; {remedy}.",
+        )

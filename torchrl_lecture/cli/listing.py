@@ -1,0 +1,19 @@
+"""`torchrl-lecture list`: the names that each group takes."""
+
+import argparse
+from collections.abc import Sequence
+
+SUMMARY = "show the algorithms, environments, features and models"
+
+
+def run(words: Sequence[str]) -> int:
+    argparse.ArgumentParser(prog="torchrl-lecture list", description=SUMMARY).parse_args(words)
+
+    from ..config.groups import CONF, options
+
+    for group in ("algo", "env", "features", "model", "optimizer", "policy"):
+        print(f"{group}=")
+        for name in options(group):
+            first_line = (CONF / group / f"{name}.yaml").read_text("utf-8").partition("\n")[0]
+            print(f"  {name:26}{first_line.lstrip('# ')}")
+    return 0

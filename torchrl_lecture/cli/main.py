@@ -1,0 +1,43 @@
+"""Choosing the command, and turning errors into one line and an exit code."""
+
+import argparse
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import LectureError, UsageError
+from . import listing, train
+
+COMMANDS = {"train": train, "list": listing}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    summaries = "\n".join(f"  {name:8}{module.SUMMARY}" for name, module in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="torchrl-lecture",
+        description=f"Reinforcement learning with function approximation.\n\ncommands:\n{summaries}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("command", choices=COMMANDS)
+    words = list(sys.argv[1:] if argv is None else argv)
+    command = COMMANDS[parser.parse_args(words[:1] or ["--help"]).command]
+    try:
+        return int(command.run(words[1:]))
+    except LectureError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt as stop:
+        print(str(stop) or "Stopped before training began.", file=sys.stderr)
+        return 128 + int(getattr(stop, "signal_number", signal.SIGINT))
+
+
+def console_script(argv: Sequence[str] | None = None) -> None:
+    # Imports make millions of objects that live to the end. Scanning them over and over, and once
+    # more at exit, would take a fifth of a short job's time.
+    gc.set_threshold(200_000, 20, 100)
+    code = main(argv)
+    gc.freeze()
+    sys.exit(code)

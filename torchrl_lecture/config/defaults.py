@@ -1,0 +1,71 @@
+"""What to use where neither the user nor a preset says: choices made from the spaces."""
+
+from typing import TYPE_CHECKING, Any
+
+from .tree import Config
+
+if TYPE_CHECKING:
+    from ..envs import Spaces
+
+LARGEST_TABLE = 2**22
+LARGEST_SOLVED = 4096  # weights in a least-squares problem
+MOST_TILED_DIMENSIONS = 4
+MOST_FOURIER_DIMENSIONS = 6
+
+
+def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
+    if model != "linear":
+        return "scaled" if model == "mlp" else "identity"
+    solved = learner == "least_squares"
+    if spaces.states and spaces.states * spaces.actions <= (LARGEST_SOLVED if solved else LARGEST_TABLE):
+        return "tabular"
+    if spaces.dimensions > (20 if solved else MOST_FOURIER_DIMENSIONS):
+        return "scaled"
+    if solved:
+        return "fourier" if spaces.dimensions <= 2 else "polynomial"
+    if learner == "episodes":
+        return "scaled" if spaces.dimensions > 2 else "fourier"
+    return "tiles" if spaces.dimensions <= MOST_TILED_DIMENSIONS else "fourier"
+
+
+def usual_optimizer(config: Config, model: str) -> str:
+    return "sgd" if model == "linear" and config["algo"]["learner"] != "episodes" else "adam"
+
+
+def fill_time(config: Config, compiled: bool) -> None:
+    """The length of the job, and how often it is measured."""
+    if config["steps"] is None and config["episodes"] is None:
+        config["steps"] = 200_000 if compiled else 20_000
+    budget = config["episodes"] or config["steps"]
+    _default(config, "horizon", budget)
+    _default(config["log"], "every", max(budget // 50, 1))
+    _default(config["eval"], "every", max(budget // 10, 1))
+
+
+def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> None:
+    """`squared_norm` is the largest ‖x‖² of a linear model's features."""
+    algo = config["algo"]
+    if "lr" not in algo:
+        return
+    # A constant step size leaves noise in a value estimate; control wants to keep tracking.
+    chosen_by_user = algo["lr"] is not None or "algo.lr" in config["grid"]
+    _default(algo, "lr_decay", 0.999 if evaluating and not chosen_by_user else 0.0)
+    linear = config["model"]["name"] == "linear"
+    if config["optimizer"]["name"] != "sgd":
+        _default(algo, "lr", 0.01 if linear else 0.002)
+    elif algo["learner"] == "episodes" or not linear:
+        _default(algo, "lr", 0.001 if algo["learner"] == "episodes" else 0.01)
+    else:
+        reach = max(1 / (1 - 0.9 * _largest(config, "lam")), min(algo.get("n", 1), 10))
+        if algo.get("view") == "forward" and "lam" not in algo:
+            reach = 10
+        _default(algo, "lr", float(f"{0.1 / reach / squared_norm:.2g}"))
+
+
+def _largest(config: Config, name: str) -> float:
+    return float(max(config["grid"].get(f"algo.{name}", [config["algo"].get(name, 0.0)])))
+
+
+def _default(section: Config, key: str, value: Any) -> None:
+    if section.get(key) is None:
+        section[key] = value

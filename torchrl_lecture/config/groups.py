@@ -1,0 +1,64 @@
+"""The YAML files of conf/ and of the user's own folders, composed by Hydra."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from ..errors import UsageError, one_line, suggest
+from .request import is_path
+from .tree import GROUPS, Config, flatten, put
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries conf/ inside the package; a checkout keeps it beside the package.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+
+
+def options(group: str, config_dirs: Sequence[Path] = ()) -> list[str]:
+    files = [file for folder in (CONF, *config_dirs) for file in (folder / group).glob("*.yaml")]
+    return sorted({file.stem for file in files if not file.stem.startswith("_")})
+
+
+def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ()) -> Config:
+    """The files of these choices, merged. Each group gets its choice as `name`."""
+    for group, name in choices.items():
+        if name not in options(group, config_dirs):
+            known = options(group, config_dirs)
+            raise UsageError(f"Unknown {group}={name}; {suggest(str(name), known)}")
+
+    # Hydra's own compose() needs global state, which the calling program may be using.
+    search_path = create_config_search_path(f"file://{CONF}")
+    for folder in config_dirs:
+        search_path.append("user", f"file://{folder}")
+    overrides = [f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()]
+    try:
+        composed = ConfigLoaderImpl(search_path).load_configuration("config", overrides, RunMode.RUN)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+        raise UsageError(f"A config file cannot be used ({one_line(error)}); correct it.") from error
+
+    config: Any = OmegaConf.to_container(composed)
+    chosen = config.pop("hydra")["runtime"]["choices"]
+    for group in GROUPS:
+        config[group] = {**config.get(group, {}), "name": chosen[group]} if chosen[group] else None
+    return dict(config)
+
+
+def resolve_references(config: Config) -> None:
+    """Replace each ${key} in place. Paths stay as they were typed."""
+    references = [
+        key
+        for key, value in flatten(config).items()
+        if isinstance(value, str) and "${" in value and not is_path(key)
+    ]
+    for key in references:
+        try:
+            put(config, key, OmegaConf.select(OmegaConf.create(config), key))
+        except OmegaConfBaseException as error:
+            raise UsageError(f"{key} refers to nothing ({one_line(error)}); correct it.") from error

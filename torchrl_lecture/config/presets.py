@@ -1,0 +1,76 @@
+"""Tuned settings, kept as data in conf/presets/<env>.yaml.
+
+A file lists entries. Those whose `when` fits the job are merged in order, and what the user typed
+comes last.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+
+from .groups import CONF
+from .tree import Config
+
+SAME_METHOD = {"sarsa": "td", "lspi": "lstd"}
+TUNED_TO_FEATURES = ("features", "model.init", "algo.lr", "algo.ridge")
+TUNED_TO_MODEL = (*TUNED_TO_FEATURES, "model", "optimizer", "algo.batch", "steps", "episodes")
+# Typing the key drops these from the preset too.
+REPLACES = {
+    "steps": ("episodes",),
+    "episodes": ("steps",),
+    "algo.lr": ("algo.lr_decay",),
+    "algo.epsilon": ("algo.epsilon_decay",),
+    "algo.n": ("algo.lam",),
+}
+
+
+def preset_for(
+    config: Config, job: str, typed: dict[str, Any], usual_features: Callable[[str], str]
+) -> dict[str, Any]:
+    algo = config["algo"]["name"]
+    facts = {"algo": SAME_METHOD.get(algo, algo), "learner": config["algo"]["learner"], "job": job}
+    preset: dict[str, Any] = {}
+    for entry in _entries(config["env"]):
+        facts["model"] = typed.get("model", preset.get("model", "linear"))
+        facts["features"] = typed.get("features", preset.get("features"))
+        if all(facts[key] in _listed(wanted) for key, wanted in entry.get("when", {}).items()):
+            _drop_what_differs(preset, entry["set"], usual_features)
+            preset.update(entry["set"])
+
+    _drop_what_differs(preset, typed, usual_features)
+    for key in [*typed, *(typed.get("grid") or {})]:
+        _drop(preset, REPLACES.get(key, ()))
+    return preset
+
+
+def _entries(env: Config) -> list[dict[str, Any]]:
+    name = env["name"]
+    pattern = "*.yaml" if name == "gym" else f"{name}.yaml"
+    for path in sorted((CONF / "presets").glob(pattern)):
+        file = yaml.safe_load(path.read_text("utf-8"))
+        if path.stem == name or env.get("id") == file.get("id", path):
+            return list(file["presets"])
+    return []
+
+
+def _drop_what_differs(
+    preset: dict[str, Any], choices: dict[str, Any], usual_features: Callable[[str], str]
+) -> None:
+    model = preset.get("model", "linear")
+    if choices.get("model", model) != model:
+        _drop(preset, TUNED_TO_MODEL)
+    if "features" in choices and choices["features"] != preset.get("features", usual_features(model)):
+        _drop(preset, TUNED_TO_FEATURES)
+    if choices.get("optimizer", preset.get("optimizer")) != preset.get("optimizer"):
+        _drop(preset, ("optimizer", "algo.lr"))
+
+
+def _drop(preset: dict[str, Any], keys: tuple[str, ...]) -> None:
+    for key in list(preset):
+        if key in keys or key.partition(".")[0] in keys:
+            del preset[key]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

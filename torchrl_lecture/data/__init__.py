@@ -1,0 +1,1 @@
+"""Experience: transitions as arrays, batches as tensors, and returns."""

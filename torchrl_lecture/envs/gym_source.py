@@ -1,0 +1,37 @@
+"""From a Gymnasium id, object or factory to a Problem."""
+
+import copy
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+import gymnasium as gym
+
+from ..errors import UsageError, one_line
+from .gym_adapter import Env, GymProblem
+from .gym_tables import read_table
+from .problem import Problem
+
+
+def from_id(id: str, kwargs: dict[str, Any] | None = None, use_table: bool = True) -> Problem:
+    def make() -> Env:
+        try:
+            return gym.make(id, **(kwargs or {}))
+        except (gym.error.Error, ImportError, TypeError) as error:
+            raise UsageError(
+                f"Gymnasium cannot make env.id={id} ({one_line(error)}); check the id, "
+                "env.kwargs and that its package is installed."
+            ) from error
+
+    return from_factory(make, use_table)
+
+
+def from_object(env: Env, use_table: bool = True) -> Problem:
+    """Training and evaluation need separate environments, so each gets a copy of `env`."""
+    return from_factory(lambda: copy.deepcopy(env), use_table)
+
+
+def from_factory(make: Callable[[], Env], use_table: bool = True) -> Problem:
+    with closing(make()) as sample:
+        table = read_table(sample) if use_table else None
+        return table or GymProblem(make, sample)

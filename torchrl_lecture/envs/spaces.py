@@ -1,0 +1,149 @@
+"""Gymnasium's spaces in the form that kernels use: an observation is one flat vector."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..errors import UsageError
+from ..kernels import Array
+
+UNBOUNDED = 1e30  # environments often write float32's maximum for "no bound"
+Layout = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Spaces:
+    """What an environment shows and accepts, as plain data that a checkpoint can hold.
+
+    Inside the package, actions and discrete observations count from 0.
+    """
+
+    layout: Layout
+    actions: int
+    first_action: int = 0
+
+    @classmethod
+    def of(cls, observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Spaces:
+        if not isinstance(actions, spaces.Discrete):
+            raise UsageError(
+                f"The environment's actions are {type(actions).__name__}, but every method here "
+                "needs Discrete actions; wrap it, for instance in Gymnasium's DiscretizeAction."
+            )
+        return cls(_layout(observations), int(actions.n), int(actions.start))
+
+    @classmethod
+    def box(cls, low: list[float], high: list[float], actions: int, dtype: Any = "f4") -> Spaces:
+        box = spaces.Box(np.array(low, dtype), np.array(high, dtype), dtype=np.dtype(dtype).type)
+        return cls.of(box, spaces.Discrete(actions))
+
+    @classmethod
+    def finite(cls, states: int, actions: int) -> Spaces:
+        return cls.of(spaces.Discrete(states), spaces.Discrete(actions))
+
+    @cached_property
+    def _leaves(self) -> list[Layout]:
+        return _leaves(self.layout)
+
+    @cached_property
+    def categories(self) -> Array:
+        """For each entry of an observation, how many values it can take; 0 if continuous."""
+        return np.concatenate(
+            [leaf.get("counts") or [0] * len(leaf["low"]) for leaf in self._leaves], dtype=np.int64
+        )
+
+    @cached_property
+    def low(self) -> Array:
+        low = np.concatenate([leaf.get("low") or [0] * len(leaf["counts"]) for leaf in self._leaves])
+        return np.where(low < -UNBOUNDED, -np.inf, low)
+
+    @cached_property
+    def high(self) -> Array:
+        high = np.concatenate(
+            [leaf.get("high") or [n - 1 for n in leaf["counts"]] for leaf in self._leaves]
+        )
+        return np.where(high > UNBOUNDED, np.inf, high)
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.categories)
+
+    @property
+    def states(self) -> int | None:
+        """The number of distinct observations, or None if some entry is continuous."""
+        return math.prod(self.categories.tolist()) or None
+
+    @cached_property
+    def dtype(self) -> type:
+        single = all(leaf.get("dtype") == "float32" for leaf in self._leaves)
+        return np.float32 if single else np.float64
+
+    def flatten(self, observation: Any) -> Array:
+        """A new vector from an observation in the environment's own terms."""
+        return _flatten(self.layout, observation).astype(self.dtype)
+
+    def unflatten(self, vector: Array) -> Any:
+        return _unflatten(self.layout, iter(vector.tolist()))
+
+
+def _layout(space: spaces.Space[Any]) -> Layout:
+    match space:
+        case spaces.Box():
+            low, high = (bound.astype(float).ravel().tolist() for bound in (space.low, space.high))
+            return {"low": low, "high": high, "shape": list(space.shape), "dtype": str(space.dtype)}
+        case spaces.Discrete():
+            return {"counts": [int(space.n)], "starts": [int(space.start)]}
+        case spaces.MultiDiscrete():
+            counts, starts = space.nvec.ravel().tolist(), space.start.ravel().tolist()
+            return {"counts": counts, "starts": starts, "shape": list(space.shape)}
+        case spaces.MultiBinary():
+            bits = math.prod(space.shape)
+            return {"counts": [2] * bits, "starts": [0] * bits, "shape": list(space.shape)}
+        case spaces.Tuple():
+            return {"keys": list(range(len(space))), "parts": [_layout(part) for part in space]}
+        case spaces.Dict():
+            return {"keys": list(space.keys()), "parts": [_layout(part) for part in space.values()]}
+    raise UsageError(
+        f"{type(space).__name__} observations have no fixed size; wrap the environment so that it "
+        "gives Box, Discrete, MultiDiscrete, MultiBinary, Tuple or Dict observations."
+    )
+
+
+def _leaves(layout: Layout) -> list[Layout]:
+    if "parts" not in layout:
+        return [layout]
+    return [leaf for part in layout["parts"] for leaf in _leaves(part)]
+
+
+def _flatten(layout: Layout, observation: Any) -> Array:
+    if "parts" in layout:
+        parts = zip(layout["keys"], layout["parts"], strict=True)
+        return np.concatenate([_flatten(part, observation[key]) for key, part in parts])
+    vector = np.asarray(observation).reshape(-1)
+    expected = len(layout.get("low") or layout["counts"])
+    if len(vector) != expected:
+        raise UsageError(f"The observation has {len(vector)} entries, but its space has {expected}.")
+    if "low" in layout:
+        return vector
+    indices = [value - start for value, start in zip(vector.tolist(), layout["starts"], strict=True)]
+    if not all(0 <= i < n and i % 1 == 0 for i, n in zip(indices, layout["counts"], strict=True)):
+        raise UsageError(f"The observation {observation} lies outside its discrete space.")
+    return np.array(indices)
+
+
+def _unflatten(layout: Layout, entries: Iterator[float]) -> Any:
+    if "parts" in layout:
+        parts = [_unflatten(part, entries) for part in layout["parts"]]
+        is_tuple = layout["keys"] == list(range(len(parts)))
+        return tuple(parts) if is_tuple else dict(zip(layout["keys"], parts, strict=True))
+    if "low" in layout:
+        values = [next(entries) for _ in layout["low"]]
+        return np.array(values, layout["dtype"]).reshape(layout["shape"])
+    indices = [int(next(entries)) + start for start in layout["starts"]]
+    return np.reshape(indices, layout["shape"]) if "shape" in layout else indices[0]

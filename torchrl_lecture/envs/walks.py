@@ -1,0 +1,35 @@
+"""Random walks along a line, with an exit at each end."""
+
+import numpy as np
+
+from ..kernels import Array, Record
+from .finite import FiniteMDP, Outcome
+
+
+class RandomWalk(FiniteMDP):
+    """Start in the middle and go left or right with equal chance, by 1 to `jump` places.
+
+    Leaving on the right pays 1, and on the left `left_reward`.
+    """
+
+    def __init__(self, states: int = 5, jump: int = 1, left_reward: float = 0.0) -> None:
+        def outcome(state: int, action: int, distance: int) -> Outcome:
+            target = state + (distance if action else -distance)
+            if 0 <= target < states:
+                return Outcome(state, action, 1 / jump, target, 0.0)
+            return Outcome(state, action, 1 / jump, state, 1.0 if action else left_reward, True)
+
+        outcomes = [
+            outcome(state, action, distance)
+            for state in range(states)
+            for action in (0, 1)
+            for distance in range(1, jump + 1)
+        ]
+        super().__init__(outcomes, np.arange(states) == (states - 1) // 2, policy=[0.5, 0.5])
+
+    def borrow(self, obs: Array, later: Record, borrowed: Array) -> bool:
+        exit_position = self.states if later.action else -1
+        reached = exit_position if later.terminated else later.next_obs[0]
+        position = obs[0] + reached - later.obs[0]
+        borrowed[0] = min(max(position, 0), self.states - 1)
+        return bool(position != borrowed[0])

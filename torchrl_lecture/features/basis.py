@@ -1,0 +1,82 @@
+"""What every basis has in common."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import UsageError
+from ..kernels import Array, Compilable, Frozen, compile_kernel, dispatch, kernel
+
+MAX_FEATURES = 2**27
+
+encode = dispatch("encode")
+
+
+class Basis(Compilable):
+    """Maps an observation to `size` features, of which `active` can be non-zero at once.
+
+    A subclass calls this constructor and writes the kernel `encode`. State-action features f(s, a)
+    set `actions`, and write `active` entries for each action in turn.
+    """
+
+    kernel_methods = ("encode",)
+
+    def __init__(self, size: int, active: int | None = None, actions: int = 0) -> None:
+        if size > MAX_FEATURES:
+            raise UsageError(
+                f"These {type(self).__name__} features would number {size:,}, above the limit of "
+                f"{MAX_FEATURES:,}; choose fewer, or model=mlp."
+            )
+        self.size = size
+        self.active = size if active is None else active
+        self.actions = actions
+        self.entries = self.active * max(actions, 1)
+
+    def encode(self, obs: Array, indices: Array, values: Array) -> None:
+        """Write the index and the value of each of the `active` features of `obs`."""
+        raise NotImplementedError
+
+    def sparse(self, observations: Array) -> tuple[Array, Array]:
+        """Indices and values, [..., active] or [..., actions, active], for [..., dimensions]."""
+        rows = np.ascontiguousarray(observations, np.float64).reshape(-1, observations.shape[-1])
+        indices = np.empty((len(rows), self.entries), np.int64)
+        values = np.empty((len(rows), self.entries))
+        self._encode_rows(rows, indices, values)
+        shape = (*observations.shape[:-1], *([self.actions] if self.actions else []), self.active)
+        return indices.reshape(shape), values.reshape(shape)
+
+    @cached_property
+    def _encode_rows(self) -> Callable[..., None]:
+        frozen, floats = self.freeze(), np.empty((0, 0))
+        compiled = compile_kernel(_encode_rows, frozen, floats, floats.astype(np.int64), floats)
+        return partial(compiled, frozen)
+
+
+class BoxBasis(Basis):
+    """A basis on observations scaled so that the box from `low` to `high` is the unit cube."""
+
+    def __init__(self, low: ArrayLike, high: ArrayLike, size: int, active: int | None = None):
+        super().__init__(size, active)
+        self.low = np.array(low, float)
+        width = np.array(high, float) - self.low
+        self.scale = np.divide(1.0, width, out=np.zeros_like(width), where=width > 0)
+
+
+@kernel
+def scaled(basis: Frozen, obs: Array, dimension: int) -> float:
+    """One entry of the observation: 0 at `low` and 1 at `high`."""
+    return float((obs[dimension] - basis.low[dimension]) * basis.scale[dimension])
+
+
+@kernel
+def clamped(basis: Frozen, obs: Array, dimension: int) -> float:
+    """Like `scaled`, but a value past a bound counts as on it."""
+    position = scaled(basis, obs, dimension)
+    return min(position, 1.0) if position > 0.0 else 0.0
+
+
+def _encode_rows(basis: Frozen, observations: Array, indices: Array, values: Array) -> None:
+    for row in range(len(observations)):
+        encode(basis, observations[row], indices[row], values[row])

@@ -1,0 +1,16 @@
+"""The bridge to Numba. A kernel is plain Python that uses numbers and arrays and allocates nothing."""
+
+from .compiler import Array, Record, compile_kernel, compiled_as, kernel, record_type
+from .frozen import Compilable, Frozen, dispatch
+
+__all__ = [
+    "Array",
+    "Compilable",
+    "Frozen",
+    "Record",
+    "compile_kernel",
+    "compiled_as",
+    "dispatch",
+    "kernel",
+    "record_type",
+]

@@ -1,0 +1,108 @@
+"""The torch engine's learners that wait for later rewards. Runs update when their own wait ends."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..acting.rollout import Rollout
+from ..data.batch import Batch
+from ..data.returns import lambda_returns
+from ..errors import TrainingError
+from ..kernels import Array, compile_kernel
+from ..losses import Rule
+from .learner import RolloutLearner, Setup
+from .online import loss_value
+from .optimiser import Optimiser
+from .window import Window, attach_returns, slide
+
+FIRST_CAPACITY = 1024
+LONGEST_EPISODE = 2**20
+
+
+class WaitingLearner(RolloutLearner):
+    def __init__(self, setup: Setup, capacity: int) -> None:
+        super().__init__(setup)
+        self.rollout = Rollout(
+            self.lanes, setup.actor, setup.predictor(), capacity=capacity, episodic=True
+        )
+        self.optimiser = Optimiser(setup)
+
+    def descend(self, run: int, columns: dict[str, Any]) -> None:
+        loss = self.runs.call_one(run, loss_value, columns, training=True)
+        runs = np.array([run])
+        self.optimiser.step(runs, self.runs.gradient_of([run], loss), self.lanes["lr"][runs])
+
+    def cut_episode(self, run: int) -> None:
+        self.rollout.release(run)
+
+    def state(self) -> dict[str, Any]:
+        return {"store": self.rollout.state(), "optimiser": self.optimiser.state()}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.rollout.restore(saved["store"])
+        self.optimiser.restore(saved["optimiser"])
+
+
+class EpisodeLearner(WaitingLearner):
+    """One update for each whole episode, whose Batch has `returns`."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, setup.lanes.problem.time_limit or FIRST_CAPACITY)
+        empty = np.zeros(0)
+        self._returns = compile_kernel(
+            lambda_returns, self.rollout.stored(0), empty, empty, 1.0, 1.0, empty
+        )
+
+    def learn(self, ready: Array) -> None:
+        for run in np.flatnonzero(ready).tolist():
+            steps = self.rollout.stored(run)
+            if not (steps[-1].terminated or steps[-1].truncated):
+                self._make_room(run)
+                continue
+            returns, no_values = np.empty(len(steps)), np.zeros(len(steps))
+            self._returns(steps, no_values, no_values, self.setup.gamma, 1.0, returns)
+            columns = self.setup.encoder.columns(steps, self.setup.gamma)
+            self.descend(run, columns | {"returns": self.setup.encoder.tensor(returns)})
+            self.rollout.release(run)
+        self.flag_diverged()
+
+    def _make_room(self, run: int) -> None:
+        length = self.lanes["stored"][run]
+        if length >= LONGEST_EPISODE:
+            raise TrainingError(
+                f"An episode of run {run} has not ended after {length:,} steps, and this method "
+                "learns from whole episodes; set env.time_limit."
+            )
+        self.rollout.reserve(2 * length)
+        self.lanes["ready"][run] = False
+
+
+class ReturnLearner(WaitingLearner):
+    """Value learning from n-step returns, λ-returns or whole returns."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.window = Window(setup)
+        super().__init__(setup, self.window.capacity)
+        lane, steps = self.lanes.array[0], self.rollout.store[0]
+        self._frozen = self.window.freeze()
+        self._attach = compile_kernel(attach_returns, self._frozen, lane, steps)
+        self._slide = compile_kernel(slide, lane, steps, 0)
+
+    def learn(self, ready: Array) -> None:
+        encoder, gamma, size = self.setup.encoder, self.setup.gamma, self.setup.algo["batch"]
+        for run in np.flatnonzero(ready).tolist():
+            steps, lane = self.rollout.stored(run), self.lanes.array[run]
+            both = self.runs.call_one(run, _values, encoder.columns(steps, gamma), training=False)
+            self.window.values[run, :2, : len(steps)] = both.cpu().numpy()
+            complete = self._attach(self._frozen, lane, self.rollout.store[run])
+            for first in range(0, complete, size):
+                self.descend(run, encoder.columns(steps[first : min(first + size, complete)], gamma))
+            self._slide(lane, self.rollout.store[run], complete)
+        self.flag_diverged()
+
+
+def _values(model: nn.Module, rule: Rule, columns: dict[str, Any]) -> torch.Tensor:
+    predictions = rule.predict(model, Batch(**columns))
+    return torch.stack([predictions["value"], predictions["target"]])

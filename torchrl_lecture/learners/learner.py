@@ -1,0 +1,114 @@
+"""What a learner is given, and what the trainer asks of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..acting.actor import Actor
+from ..acting.lanes import DIVERGED, OK, Lanes, Limit
+from ..acting.predictors import LinearPredictor, Predictor, TorchPredictor
+from ..acting.rollout import Rollout
+from ..data.batch import Encoder, each_tensor
+from ..kernels import Array
+from ..models.runs import Runs
+
+ROWS_AT_ONCE = 2**14
+
+
+@dataclass(frozen=True)
+class Setup:
+    lanes: Lanes  # one for each run
+    actor: Actor
+    runs: Runs
+    encoder: Encoder
+    loss: Any  # for its kind and shared settings; each run has its own copy inside `runs`
+    outputs: int  # 1 for V, or the number of actions
+    linear: bool  # the model is one weight matrix, which compiled code can read
+    gamma: float
+    lam: Array  # this and the next: one value a run
+    dual_lr_ratio: Array
+    algo: dict[str, Any]
+    make_optimizer: Callable[..., torch.optim.Optimizer] | None  # None for plain SGD
+    diverge_at: float
+    threads: int
+    check_interrupt: Callable[[], None]  # raises if the job must stop; for long computations
+
+    def outputs_at(self, observations: Array) -> Array:
+        """Every run's outputs [runs, N, outputs] at the same N observations."""
+        runs, parts = len(self.runs), []
+        rows = max(ROWS_AT_ONCE // runs, 1)
+        for first in range(0, len(observations), rows):
+            features = self.encoder(observations[first : first + rows])
+            parts.append(self._forward(each_tensor(lambda x: x.expand(runs, *x.shape), features)))
+        return np.concatenate(parts, axis=1, dtype=float)
+
+    def _forward(self, features: Any) -> Array:
+        return np.asarray(self.runs.call(forward, features, training=False).cpu().numpy())
+
+    def predictor(self) -> Predictor:
+        """Evaluates every run's model for lanes that are ordered by run."""
+        if self.linear:
+            return LinearPredictor(self.encoder.basis, self.runs.weights.numpy(), self.outputs)
+
+        def answer(queries: Array) -> Array:
+            by_run = queries.reshape(len(self.runs), -1, queries.shape[-1])
+            return self._forward(self.encoder(by_run)).reshape(len(queries), -1)
+
+        return TorchPredictor(answer)
+
+
+def forward(model: nn.Module, loss: nn.Module, features: Any) -> Any:
+    return model(features)
+
+
+class Learner:
+    """Where `advance` is told to stop has no effect on what is learned."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.lanes, self.runs = setup, setup.lanes, setup.runs
+
+    def advance(self, limit: Limit) -> None:
+        """Take every run that has not diverged to `limit`."""
+        raise NotImplementedError
+
+    def publish(self, final: bool) -> None:
+        """Bring runs.weights up to date, for learners that work on something else."""
+
+    def state(self) -> dict[str, Any]:
+        """Arrays, tensors and plain data. Lanes and runs.weights are saved apart from this."""
+        raise NotImplementedError
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def cut_episode(self, run: int) -> None:
+        """The run's episode could not be brought back; let nothing cross into the next one."""
+
+    def flag_diverged(self) -> None:
+        largest = self.runs.weights.abs().amax(dim=1).cpu().numpy()
+        status = self.lanes["status"]
+        status[~(largest <= self.setup.diverge_at) & (status == OK)] = DIVERGED
+
+
+class RolloutLearner(Learner):
+    """Alternates between collecting transitions and learning from those of the ready runs."""
+
+    rollout: Rollout
+
+    def learn(self, ready: Array) -> None:
+        """Use what the runs marked in `ready` have stored, and release them."""
+        raise NotImplementedError
+
+    def advance(self, limit: Limit) -> None:
+        while True:
+            self.rollout.run(limit)
+            ready = self.lanes["ready"] & (self.lanes["status"] == OK)
+            if not ready.any():
+                return
+            self.learn(ready)

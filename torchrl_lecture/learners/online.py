@@ -1,0 +1,104 @@
+"""The torch engine's step-by-step learner: any model, any loss, any optimiser."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..acting.rollout import Rollout
+from ..data.batch import Batch
+from ..kernels import Array
+from ..losses import Rule
+from ..losses.rule import Predictions, make_step, surrogate
+from .learner import RolloutLearner, Setup
+from .optimiser import Optimiser
+
+
+def loss_value(model: nn.Module, loss: nn.Module, columns: dict[str, Any]) -> Any:
+    return loss(model, Batch(**columns))
+
+
+def predictions_of(model: nn.Module, rule: Rule, columns: dict[str, Any]) -> Predictions:
+    return rule.predict(model, Batch(**columns))
+
+
+def settings_by_run(setup: Setup) -> SimpleNamespace:
+    """A stand-in for the rule as `self`, with a column of values for each setting that varies."""
+    varied = {k: setup.encoder.tensor(v[:, None]) for k, v in setup.runs.settings.items()}
+    return SimpleNamespace(**(setup.loss.numbers() | varied))
+
+
+class OnlineLearner(RolloutLearner):
+    """One update for every `algo.batch` steps, for all runs at once."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.rollout = Rollout(
+            self.lanes, setup.actor, setup.predictor(), capacity=setup.algo["batch"]
+        )
+        self.optimiser = Optimiser(setup)
+        self.is_rule = type(setup.loss).forward is Rule.forward
+        self.traced = self.is_rule and bool(np.any(setup.loss.keeps_trace(setup.lam)))
+        self.settings = settings_by_run(setup) if self.is_rule else None
+        self.trace = torch.zeros_like(self.runs.weights[:, : None if self.traced else 0])
+        self.memory = self.runs.weights.new_zeros(len(self.runs), 1)
+
+    def learn(self, ready: Array) -> None:
+        actor = self.setup.actor
+        columns = self.setup.encoder.columns(
+            self.rollout.store, self.setup.gamma, actor.branches or actor.borrows
+        )
+        if self.is_rule:
+            gradient = self._rule_gradient(columns, ready)
+        else:
+            losses = self.runs.call(loss_value, columns, True, ready)
+            gradient = self.runs.gradient(losses.sum(), loss_value)
+        runs = np.flatnonzero(ready)
+        self.optimiser.step(runs, gradient if ready.all() else gradient[runs], self.lanes["lr"][runs])
+        self.flag_diverged()
+        self.rollout.release(ready)
+
+    def _rule_gradient(self, columns: dict[str, Any], ready: Array) -> Tensor:
+        """Rule.forward's gradient, with the trace and the memory carried from step to step."""
+        batch, tensor = Batch(**columns), self.setup.encoder.tensor
+        predictions = self.runs.call(predictions_of, columns, True, ready)
+        carried = {"lr": tensor(self.lanes["lr"][:, None])}
+        ongoing = batch.age > 0
+        if "memory" in self.setup.loss.terms:
+            carried["memory"] = torch.where(ongoing, self.memory, 0.0)
+        if self.traced:
+            slope = self.runs.gradient(predictions["value"].sum(), predictions_of, keep_graph=True)
+            trace = torch.where(ongoing, self.trace, 0.0)
+            carried["overlap"] = (trace * slope).sum(dim=1, keepdim=True)
+
+        update = type(self.setup.loss).update(self.settings, make_step(predictions, batch, **carried))
+        if "memory" in carried:
+            self.memory = torch.where(tensor(ready[:, None]), update.memory, self.memory)
+        if not self.traced:
+            total = surrogate(update.without_trace(), predictions).mean(dim=1).sum()
+            return self.runs.gradient(total, predictions_of)
+
+        trace = update.decay * trace + update.increment * slope
+        self.trace = torch.where(tensor(ready[:, None]), trace, self.trace)
+        gradient: Tensor = -(update.trace * trace + update.value * slope)
+        if len(predictions) > 2:  # terms beside the value and the target need a second pass
+            total = surrogate(replace(update, value=0.0), predictions).sum()
+            gradient += self.runs.gradient(total, predictions_of)
+        return gradient
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "store": self.rollout.state(),
+            "optimiser": self.optimiser.state(),
+            "trace": self.trace,
+            "memory": self.memory,
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.rollout.restore(saved["store"])
+        self.optimiser.restore(saved["optimiser"])
+        self.memory.copy_(saved["memory"])
+        self.trace.copy_(saved["trace"])

@@ -1,0 +1,51 @@
+"""The only operations with a body for each engine: tensors here, numbers in the decorator."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..kernels import Array, compiled_as
+from ..kernels.arrays import best_legal
+
+Number = Any  # a float on the compiled engine, a tensor on the torch engine
+
+
+@compiled_as(lambda value, low, high: min(max(value, low), high))
+def clip(value: Number, low: Number, high: Number) -> Number:
+    return value.clamp(min=low).clamp(max=high)
+
+
+@compiled_as(lambda condition, if_true, if_false: if_true if condition else if_false)
+def where(condition: Number, if_true: Number, if_false: Number) -> Number:
+    # Two Python floats would come out in single precision.
+    return torch.where(condition, torch.as_tensor(if_true, dtype=_dtype(if_true)), if_false)
+
+
+def _dtype(value: Number) -> torch.dtype:
+    return value.dtype if isinstance(value, Tensor) else torch.float64
+
+
+@compiled_as(best_legal)
+def best_action(values: Number, legal: Number) -> Number:
+    return values.masked_fill(~legal, -torch.inf).argmax(-1)
+
+
+@compiled_as(lambda values, action: values[action])
+def pick(values: Number, action: Number) -> Number:
+    """Q(s, action) from Q(s, ·). From a model with one output, V(s), whatever the action."""
+    if values.shape[-1] == 1:
+        return values.squeeze(-1)
+    return values.gather(-1, action.unsqueeze(-1)).squeeze(-1)
+
+
+def _weighted_sum(values: Array, probabilities: Array) -> float:
+    total = 0.0
+    for action in range(len(probabilities)):
+        total += probabilities[action] * values[action]
+    return total
+
+
+@compiled_as(_weighted_sum)
+def expectation(values: Number, probabilities: Number) -> Number:
+    return (probabilities * values).sum(-1)

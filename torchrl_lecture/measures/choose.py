@@ -1,0 +1,26 @@
+"""Which measures a job gets."""
+
+from collections.abc import Callable
+
+from ..assembly.job import Job
+from .episodes import EvaluationEpisodes
+from .measure import Measure
+from .sampled import SampledError
+
+
+def measures_for(job: Job, notify: Callable[[str], None]) -> list[Measure]:
+    mdp = job.problem.table
+    if mdp is None:
+        exact: list[Measure] = []
+    else:
+        from .exact import ExactErrors, ExactReturn  # SciPy's sparse solvers are slow to import
+
+        if job.policy is not None:
+            errors = ExactErrors(job, mdp)
+            for warning in errors.warnings():
+                notify(warning)
+            return [errors]
+        exact = [ExactReturn(job, mdp)]
+    if job.policy is not None:
+        return [SampledError(job, notify)]
+    return [EvaluationEpisodes(job), *exact] if job.config["eval"]["episodes"] else exact

@@ -1,0 +1,23 @@
+"""Fully connected networks."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from torch import nn
+
+from ..errors import UsageError, suggest
+
+ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "elu": nn.ELU, "silu": nn.SiLU}
+
+
+class MLP(nn.Sequential):
+    def __init__(
+        self, inputs: int, outputs: int, hidden: Sequence[int] = (64, 64), activation: str = "tanh"
+    ) -> None:
+        if activation not in ACTIVATIONS:
+            raise UsageError(f"Unknown model.activation={activation}; {suggest(activation, ACTIVATIONS)}")
+        widths = [inputs, *hidden]
+        layers: list[nn.Module] = []
+        for before, after in pairwise(widths):
+            layers += [nn.Linear(before, after), ACTIVATIONS[activation]()]
+        super().__init__(*layers, nn.Linear(widths[-1], outputs))

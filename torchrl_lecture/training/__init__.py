@@ -1,0 +1,1 @@
+"""The one trainer, and all that touches time, files or the terminal."""
