@@ -13,7 +13,18 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Agent", "LectureError", "Result", "TrainingError", "UsageError", "envs", "exact", "features", "load", "losses", "models", "train",
+    "Agent",
+    "LectureError",
+    "Result",
+    "TrainingError",
+    "UsageError",
+    "envs",
+    "exact",
+    "features",
+    "load",
+    "losses",
+    "models",
+    "train",
 ]
 
 _HOMES = {"Agent": "agent", "load": "agent", "train": "api", "Result": "training.session"}

@@ -38,12 +38,21 @@ class Agent:
     def encode(self, obs: Any) -> torch.Tensor:
         """The features of one observation."""
         features = self._encoder(self.spaces.flatten(obs))
-        return features if isinstance(features, torch.Tensor) else features.dense(self._encoder.basis.size)
+        return (
+            features
+            if isinstance(features, torch.Tensor)
+            else features.dense(self._encoder.basis.size)
+        )
 
-    def act(self, obs: Any, mask: ArrayLike | None = None, rng: np.random.Generator | None = None) -> int:
+    def act(
+        self, obs: Any, mask: ArrayLike | None = None, rng: np.random.Generator | None = None
+    ) -> int:
         """The best action among those that `mask` allows. With `rng`, a draw from the policy."""
         if rng is not None:
-            return int(rng.choice(self.spaces.actions, p=self.probabilities(obs, mask))) + self.spaces.first_action
+            return (
+                int(rng.choice(self.spaces.actions, p=self.probabilities(obs, mask)))
+                + self.spaces.first_action
+            )
         self._needs((ACTION_VALUES, POLICY), "actions")
         outputs = np.where(self._legal(mask), self._outputs(self.spaces.flatten(obs)), -np.inf)
         return int(outputs.argmax()) + self.spaces.first_action
@@ -65,7 +74,9 @@ class Agent:
         if self._head == STATE_VALUES:
             return float(outputs[0])
         if self.config["job"] == "evaluation" and len(outputs) > 1:
-            raise UsageError("This agent has the action values of a given policy; weight agent.q(obs) by that policy.")
+            raise UsageError(
+                "This agent has the action values of a given policy; weight agent.q(obs) by that policy."
+            )
         return float(outputs[self._legal(mask)].max())
 
     def as_policy(self, epsilon: float = 0.0) -> Policy:
@@ -81,7 +92,9 @@ class Agent:
         return InPython(lambda obs, legal: self._chances(chooser, epsilon, obs, legal), self.spaces)
 
     def _chances(self, chooser: Policy, epsilon: float, flat: Array, legal: Array) -> Array:
-        return np.asarray(chooser.tabulate(flat[None], legal[None], self._outputs(flat)[None], epsilon)[0])
+        return np.asarray(
+            chooser.tabulate(flat[None], legal[None], self._outputs(flat)[None], epsilon)[0]
+        )
 
     def _outputs(self, flat: Array) -> Array:
         with torch.no_grad():
@@ -90,7 +103,9 @@ class Agent:
     def _legal(self, mask: ArrayLike | None) -> Array:
         legal = np.ones(self.spaces.actions, bool) if mask is None else np.array(mask, bool)
         if legal.shape != (self.spaces.actions,) or not legal.any():
-            raise UsageError(f"The mask needs {self.spaces.actions} entries, at least one of them true.")
+            raise UsageError(
+                f"The mask needs {self.spaces.actions} entries, at least one of them true."
+            )
         return legal
 
     def _needs(self, heads: tuple[str, ...], what: str) -> None:
@@ -133,7 +148,11 @@ def load(
     stored |= weights["fixed"].get(run, {})
     for name, tensor in [*model.named_parameters(), *model.named_buffers()]:
         found = stored.get(f"model.{name}")
-        if found is None or (found.shape != tensor.shape and isinstance(tensor, torch.nn.Parameter)):
-            raise UsageError(f"The model's {name} does not match the checkpoint; use the model that was trained.")
+        if found is None or (
+            found.shape != tensor.shape and isinstance(tensor, torch.nn.Parameter)
+        ):
+            raise UsageError(
+                f"The model's {name} does not match the checkpoint; use the model that was trained."
+            )
         tensor.data = found.clone()
     return Agent(networks, model, int(weights["steps"][run]))

@@ -19,7 +19,9 @@ def train(*overrides: str, config_dir: str | Path | None = None, **settings: Any
     `env`, `model`, `loss`, `features`, `optimizer`, `policy` and `behaviour` also take objects.
     Those are copied and left as they are; `load(result.path)` gives the trained model.
     """
-    request = Request.parse(overrides, config_dirs=[Path(config_dir).resolve()] if config_dir else [])
+    request = Request.parse(
+        overrides, config_dirs=[Path(config_dir).resolve()] if config_dir else []
+    )
     for key, value in settings.items():
         request.set(key.lstrip("+"), value, added=True)
     return run_job(request)

@@ -77,7 +77,10 @@ class Lanes:
         distinct, position = np.unique(repeats, return_inverse=True)
         count = len(STREAMS) * WORDS
         words = np.array(
-            [[seed_words(seed, purpose, r, c, count=count) for c in range(copies)] for r in distinct]
+            [
+                [seed_words(seed, purpose, r, c, count=count) for c in range(copies)]
+                for r in distinct
+            ]
         )[position].reshape(len(self.array), len(STREAMS), WORDS)
         for i, stream in enumerate(STREAMS):
             self.array[stream] = words[:, i]
@@ -113,7 +116,9 @@ class Lanes:
         if len(faulty):
             lane, cause = self.array[faulty[0]], self.problem.error or cause
             reason = f"your code raised {one_line(cause)}" if cause else FAULTS[lane.status]
-            raise TrainingError(f"At step {lane.steps} of {during or f'run {lane.run}'}, {reason}.") from cause
+            raise TrainingError(
+                f"At step {lane.steps} of {during or f'run {lane.run}'}, {reason}."
+            ) from cause
 
     def state(self) -> dict[str, Any]:
         histories = [self.problem.history(slot) for slot in range(len(self))]

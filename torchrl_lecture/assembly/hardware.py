@@ -16,7 +16,9 @@ WORTH_A_GPU = 2**21
 
 def check_device(config: Config) -> None:
     if config["device"] == "cuda" and not torch.cuda.is_available():
-        raise UsageError("device=cuda was asked for, but PyTorch finds no GPU here; use device=cpu.")
+        raise UsageError(
+            "device=cuda was asked for, but PyTorch finds no GPU here; use device=cpu."
+        )
 
 
 def choose_engine(config: Config, loss: nn.Module, linear: bool) -> str:

@@ -118,7 +118,9 @@ def assemble(
     return Job(config, problem, study, head, engine, linear, policy, learner)
 
 
-def _learner(config: Config, setup: Setup, engine: str, evaluating: bool, notify: Notify) -> tuple[str, Learner]:
+def _learner(
+    config: Config, setup: Setup, engine: str, evaluating: bool, notify: Notify
+) -> tuple[str, Learner]:
     if engine == "least_squares":
         return engine, LSTDLearner(setup) if evaluating else LSPILearner(setup)
     if engine == "compiled":
@@ -127,7 +129,9 @@ def _learner(config: Config, setup: Setup, engine: str, evaluating: bool, notify
         except NumbaError as error:
             cause = f"Numba cannot compile {type(setup.loss).__name__}.update"
             if config["engine"] == "compiled":
-                raise UsageError(f"{cause}; use only arithmetic, `where` and `clip`, or engine=torch.") from error
+                raise UsageError(
+                    f"{cause}; use only arithmetic, `where` and `clip`, or engine=torch."
+                ) from error
             notify(f"{cause}, so it runs on the slower torch engine.")
     if config["algo"]["learner"] == "episodes":
         return "torch", EpisodeLearner(setup)

@@ -31,7 +31,9 @@ def head_of(config: Config, evaluating: bool) -> str:
     if algo["learner"] == "episodes":
         return POLICY
     if not evaluating and algo["values"] == "v":
-        raise UsageError("Learning a policy needs action values; drop algo.values=v, or add policy=random.")
+        raise UsageError(
+            "Learning a policy needs action values; drop algo.values=v, or add policy=random."
+        )
     return STATE_VALUES if evaluating and algo["values"] != "q" else ACTION_VALUES
 
 
@@ -43,7 +45,10 @@ def build_loss(config: Config, objects: dict[str, Any], head: str, evaluating: b
         loss = copy.deepcopy(source)
     else:
         is_ours = inspect.isclass(source) and issubclass(source, Loss)
-        accepted = {*(source.setting_names() if is_ours else ()), *inspect.signature(source).parameters}
+        accepted = {
+            *(source.setting_names() if is_ours else ()),
+            *inspect.signature(source).parameters,
+        }
         settings = {name: algo[name] for name in LOSS_SETTINGS if name in algo and name in accepted}
         varied = {k[5:]: values[0] for k, values in config["grid"].items() if k.startswith("loss.")}
         loss = call("loss", source, settings | arguments("loss", section) | varied)
@@ -67,7 +72,9 @@ def varied_settings(loss: nn.Module, study: Study) -> dict[str, Array]:
         group, name = key.split(".", 1)
         if group == "loss" or name in LOSS_SETTINGS:
             if not isinstance(getattr(loss, name, None), int | float):
-                raise UsageError(f"{type(loss).__name__} has no number called {name}; take {key} out of the grid.")
+                raise UsageError(
+                    f"{type(loss).__name__} has no number called {name}; take {key} out of the grid."
+                )
             varied[name] = study.column(key)
     return varied
 
@@ -115,7 +122,10 @@ def build_actor(
         weighs=off_policy and (not on_actions or reaches_back) and not (greedy and solved),
         cuts_traces=greedy,
         looks_ahead=on_actions and not greedy,
-        keeps_action=on_actions and not off_policy and target == SAMPLED and algo.get("target") != "max",
+        keeps_action=on_actions
+        and not off_policy
+        and target == SAMPLED
+        and algo.get("target") != "max",
         branches=second_sample == "branch",
         borrows=second_sample == "borrow",
         flips_coin=target == DOUBLE,

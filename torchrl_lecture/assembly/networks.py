@@ -59,7 +59,9 @@ class Networks:
             features = self._features()
             dtype = dtype_of(features)
             inputs = features.eval()(torch.zeros(1, inputs, dtype=dtype)).shape[-1]
-            network: nn.Module = nn.Sequential(features.train(), self._model(inputs, outputs).to(dtype))
+            network: nn.Module = nn.Sequential(
+                features.train(), self._model(inputs, outputs).to(dtype)
+            )
         else:
             network = self._model(inputs, outputs)
         return PerAction(network) if self.basis.actions else network
@@ -82,14 +84,18 @@ class Networks:
         """Refuse a user's model or basis that does not fit, before it can do harm."""
         indices, _ = self.basis.sparse(self.sample_observations())
         if indices.min() < 0 or indices.max() >= self.basis.size:
-            raise UsageError(f"The features have indices outside 0 to {self.basis.size - 1}; correct their size.")
+            raise UsageError(
+                f"The features have indices outside 0 to {self.basis.size - 1}; correct their size."
+            )
         features = self.encoder(model, torch.device("cpu"))(self.sample_observations()[:2])
         wanted = f"it must map [batch, {self.basis.size}] to [batch, {self.outputs}]"
         try:
             with torch.no_grad():
                 shape = list(model.eval()(features).shape)
         except RuntimeError as error:
-            raise UsageError(f"The model fails on these features ({one_line(error)}); {wanted}.") from error
+            raise UsageError(
+                f"The model fails on these features ({one_line(error)}); {wanted}."
+            ) from error
         finally:
             model.train()
         if shape != [2, self.outputs]:
@@ -137,7 +143,9 @@ class Networks:
                 section[name] = section.get(name) or estimate.tolist()
         low, high = np.array(section["low"] or [], float), np.array(section["high"] or [], float)
         for bound in (low, high):
-            if len(bound) not in (0, self.spaces.dimensions) or (len(low) == len(high) and any(low > high)):
+            if len(bound) not in (0, self.spaces.dimensions) or (
+                len(low) == len(high) and any(low > high)
+            ):
                 raise UsageError(
                     f"features.low and features.high need {self.spaces.dimensions} numbers each, "
                     "with no low above its high."
@@ -151,7 +159,9 @@ class Networks:
             sets = self.problem.feature_sets()
             if section["name"] not in sets:
                 hint = suggest(section["name"], sets) if sets else "leave features= out."
-                raise UsageError(f"env={self.config['env']['name']} has no features={section['name']}; {hint}")
+                raise UsageError(
+                    f"env={self.config['env']['name']} has no features={section['name']}; {hint}"
+                )
             section["matrix"] = sets[section["name"]].tolist()
         return np.array(section["matrix"], float)
 

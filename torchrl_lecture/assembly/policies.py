@@ -23,7 +23,9 @@ from ..kernels import Array
 REPEATED_QUESTIONS = 2_000
 
 
-def build_policy(group: str, config: Config, problem: Problem, objects: dict[str, Any]) -> Policy | None:
+def build_policy(
+    group: str, config: Config, problem: Problem, objects: dict[str, Any]
+) -> Policy | None:
     section, spaces = config[group], problem.spaces
     if section is None:
         own = getattr(problem, group)
@@ -33,13 +35,19 @@ def build_policy(group: str, config: Config, problem: Problem, objects: dict[str
     if section["name"] == "random":
         return Fixed(np.ones(spaces.actions))
 
-    source = _saved_agent(group, config) if "path" in section and "_target_" not in section else None
+    source = (
+        _saved_agent(group, config) if "path" in section and "_target_" not in section else None
+    )
     if source is None:
         source = recall(group, section, objects)
     if source is None:
         source, settings = locate(group, section), arguments(group, section)
         made = inspect.isclass(source)
-        source = call(group, source, settings, spaces=lambda: spaces) if made else partial(source, **settings)
+        source = (
+            call(group, source, settings, spaces=lambda: spaces)
+            if made
+            else partial(source, **settings)
+        )
 
     if isinstance(source, Agent):
         if source.spaces != spaces:
@@ -48,7 +56,9 @@ def build_policy(group: str, config: Config, problem: Problem, objects: dict[str
     elif callable(source):
         policy = InPython(partial(_ask, group, source, spaces), spaces)
     else:
-        raise UsageError(f"{group} cannot be a {type(source).__name__}; pass a function of the observation.")
+        raise UsageError(
+            f"{group} cannot be a {type(source).__name__}; pass a function of the observation."
+        )
     if isinstance(problem, FiniteMDP) and spaces.categories.tolist() == [problem.states]:
         return Fixed(_tabulate_once_for_all(group, policy, problem))
     return policy
@@ -57,13 +67,19 @@ def build_policy(group: str, config: Config, problem: Problem, objects: dict[str
 def _saved_agent(group: str, config: Config) -> Agent:
     section = config[group]
     section["path"] = str(Path(section["path"]).expanduser().resolve())
-    agent = load(section["path"], run=section["run"], checkpoint=section["checkpoint"], trust=config["trust"])
+    agent = load(
+        section["path"], run=section["run"], checkpoint=section["checkpoint"], trust=config["trust"]
+    )
     if section.setdefault("trained_steps", agent.steps) != agent.steps:
-        raise UsageError(f"The {group} in {section['path']} has been trained further; start a new run.")
+        raise UsageError(
+            f"The {group} in {section['path']} has been trained further; start a new run."
+        )
     return agent
 
 
-def _ask(group: str, function: Callable[[Any], Any], spaces: Spaces, obs: Array, legal: Array) -> Array:
+def _ask(
+    group: str, function: Callable[[Any], Any], spaces: Spaces, obs: Array, legal: Array
+) -> Array:
     with torch.no_grad():
         reply = function(spaces.unflatten(obs))
     chances = np.array(reply.tolist() if hasattr(reply, "tolist") else reply, float)
@@ -74,7 +90,9 @@ def _ask(group: str, function: Callable[[Any], Any], spaces: Spaces, obs: Array,
             f"The {group} returned {reply!r}; return an action, or {spaces.actions} probabilities that sum to 1."
         )
     if legal.any() and not chances[legal].any():
-        raise UsageError(f"The {group} returned {reply!r}, which the action mask forbids; pick a legal action.")
+        raise UsageError(
+            f"The {group} returned {reply!r}, which the action mask forbids; pick a legal action."
+        )
     return np.asarray(chances * legal / (chances[legal].sum() or 1.0))
 
 
@@ -82,5 +100,7 @@ def _tabulate_once_for_all(group: str, policy: Policy, mdp: FiniteMDP) -> Array:
     table = policy.tabulate(mdp.observations, mdp.legal)
     again = np.arange(min(REPEATED_QUESTIONS, 50 * mdp.states)) % mdp.states
     if not np.allclose(policy.tabulate(mdp.observations[again], mdp.legal[again]), table[again]):
-        raise UsageError(f"The {group} answers at random; return its probabilities, and not a drawn action.")
+        raise UsageError(
+            f"The {group} answers at random; return its probabilities, and not a drawn action."
+        )
     return table

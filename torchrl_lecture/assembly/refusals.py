@@ -22,7 +22,9 @@ def refuse_if(condition: Any, message: str) -> None:
         raise UsageError(message)
 
 
-def check_method(config: Config, problem: Problem, loss: nn.Module, actor: Actor, linear: bool) -> None:
+def check_method(
+    config: Config, problem: Problem, loss: nn.Module, actor: Actor, linear: bool
+) -> None:
     algo, env = config["algo"], f"env={config['env'].get('id') or config['env']['name']}"
     name = f"algo={algo['name']}"
     solved, by_episodes = algo["learner"] == "least_squares", algo["learner"] == "episodes"
@@ -64,9 +66,15 @@ def check_method(config: Config, problem: Problem, loss: nn.Module, actor: Actor
         f"Episodes of {env} never end, and this job counts on them; set env.time_limit=100, say.",
     )
     if by_episodes:
-        refuse_if(problem.spaces.actions < 2, f"{env} has no choice of action for {name} to learn; use algo=td.")
+        refuse_if(
+            problem.spaces.actions < 2,
+            f"{env} has no choice of action for {name} to learn; use algo=td.",
+        )
         behaviour = config["behaviour"]
-        refuse_if(behaviour and behaviour["name"] != "none", f"{name} is on-policy; drop behaviour=, or use algo=q_learning.")
+        refuse_if(
+            behaviour and behaviour["name"] != "none",
+            f"{name} is on-policy; drop behaviour=, or use algo=q_learning.",
+        )
     refuse_if(
         algo.get("lam") and not hasattr(loss, "lam"),
         f"{type(loss).__name__} has no setting lam; set algo.lam=0, or give the class one.",

@@ -24,7 +24,9 @@ class Study:
     def column(self, key: str, default: Any = 0.0) -> Array:
         """The value of a setting in each run."""
         shared = get(self._config, key, default)
-        return np.array([setting.get(key, shared) for setting in self.settings], float)[self.setting_of]
+        return np.array([setting.get(key, shared) for setting in self.settings], float)[
+            self.setting_of
+        ]
 
     def label(self, setting: int) -> str:
         return " ".join(f"{key}={value:g}" for key, value in self.settings[setting].items())

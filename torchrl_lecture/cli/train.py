@@ -22,12 +22,23 @@ EXAMPLES = """examples:
 
 def run(words: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
-        prog="torchrl-lecture train", epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter
+        prog="torchrl-lecture train",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("settings", nargs="*", metavar="key=value")
     parser.add_argument("-m", "--multirun", action="store_true", help="a job for each listed value")
-    parser.add_argument("-cd", "--config-dir", action="append", default=[], type=Path, help="a folder of your own configs")
-    parser.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop")
+    parser.add_argument(
+        "-cd",
+        "--config-dir",
+        action="append",
+        default=[],
+        type=Path,
+        help="a folder of your own configs",
+    )
+    parser.add_argument(
+        "--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop"
+    )
     arguments = parser.parse_intermixed_args(words)
     config_dirs = [folder.resolve() for folder in arguments.config_dir]
 
@@ -42,7 +53,9 @@ def run(words: Sequence[str]) -> int:
 
         from ..config.compose import compose
 
-        print(yaml.safe_dump(compose(request, print)[0], sort_keys=False, allow_unicode=True), end="")
+        print(
+            yaml.safe_dump(compose(request, print)[0], sort_keys=False, allow_unicode=True), end=""
+        )
     else:
         run_job(request)
     return 0
@@ -62,7 +75,9 @@ def _run_sweep(words: Sequence[str], config_dirs: Sequence[Path]) -> int:
     for number, (swept, request) in enumerate(jobs):
         name = re.sub(r"[^\w.-]+", "_", "_".join([str(number), *map(str, swept.values())]))
         request.values["out"] = str(parent / name)
-        print(f"Job {number + 1} of {len(jobs)}:", *(f"{k}={v}" for k, v in swept.items()), flush=True)
+        print(
+            f"Job {number + 1} of {len(jobs)}:", *(f"{k}={v}" for k, v in swept.items()), flush=True
+        )
         try:
             run_job(request)
         except LectureError as error:

@@ -24,7 +24,9 @@ def _number(description: str, test: Callable[[float], bool], convert: Any = floa
 
 
 def _whole(least: int) -> Kind:
-    return _number(f"a whole number from {least} up", lambda v: least <= v < 2**62 and v % 1 == 0, int)
+    return _number(
+        f"a whole number from {least} up", lambda v: least <= v < 2**62 and v % 1 == 0, int
+    )
 
 
 def _one_of(*names: str) -> Kind:
@@ -50,8 +52,9 @@ WIDTHS = Kind(
 )
 BOUNDS = Kind(
     "a list of finite numbers",
-    lambda value: isinstance(value, list)
-    and all(type(v) in (int, float) and math.isfinite(v) for v in value),
+    lambda value: (
+        isinstance(value, list) and all(type(v) in (int, float) and math.isfinite(v) for v in value)
+    ),
 )
 
 _KEYS: list[tuple[Kind, str]] = [
@@ -80,10 +83,7 @@ _KEYS: list[tuple[Kind, str]] = [
     (_one_of("branch", "borrow"), "algo.second_sample"),
 ]
 KINDS = {key: kind for kind, keys in _KEYS for key in keys.split()}
-PER_RUN = (
-    "algo.lr algo.lr_decay algo.lam algo.epsilon algo.epsilon_decay algo.dual_lr_ratio "
-    "algo.kappa algo.ridge"
-).split()
+PER_RUN = ["algo.lr", "algo.lr_decay", "algo.lam", "algo.epsilon", "algo.epsilon_decay", "algo.dual_lr_ratio", "algo.kappa", "algo.ridge"]
 
 
 def checked(key: str, value: Any) -> Any:
@@ -117,8 +117,12 @@ def _check_grid(config: Config) -> None:
     for key, values in grid.items():
         if not (key.startswith("loss.") or (key in PER_RUN and has(config, key))):
             usable = ", ".join(name for name in PER_RUN if has(config, name))
-            raise UsageError(f"grid cannot vary {key}; it takes {usable} and loss.*, and -m takes any key.")
-        if not (isinstance(values, list) and values and all(type(v) in (int, float) for v in values)):
+            raise UsageError(
+                f"grid cannot vary {key}; it takes {usable} and loss.*, and -m takes any key."
+            )
+        if not (
+            isinstance(values, list) and values and all(type(v) in (int, float) for v in values)
+        ):
             raise UsageError(f"grid needs a list of numbers for {key}, as in [0.05,0.1].")
         grid[key] = [checked(key, value) for value in values]
     total = config["runs"] * math.prod(len(values) for values in grid.values())

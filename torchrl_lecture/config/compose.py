@@ -28,8 +28,12 @@ LATER_GROUPS = ("loss", "model", "features", "optimizer")
 def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Problem]:
     for folder in request.config_dirs:
         if not folder.is_dir():
-            raise UsageError(f"The config folder {folder} does not exist; check the path after -cd.")
-    choices = {k: v for k, v in request.values.items() if k in GROUPS or options(k, request.config_dirs)}
+            raise UsageError(
+                f"The config folder {folder} does not exist; check the path after -cd."
+            )
+    choices = {
+        k: v for k, v in request.values.items() if k in GROUPS or options(k, request.config_dirs)
+    }
     values = {key: value for key, value in request.values.items() if key not in choices}
 
     config = compose_groups(choices, request.config_dirs)
@@ -45,7 +49,9 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     algo = config["algo"]
     chosen = {group: config[group]["name"] for group in LATER_GROUPS if config[group]}
     features_for = partial(usual_features, problem.spaces, algo["learner"])
-    preset = preset_for(config, job_kind(config, problem), from_files | chosen | values, features_for)
+    preset = preset_for(
+        config, job_kind(config, problem), from_files | chosen | values, features_for
+    )
 
     later = {"loss": algo["loss"], "model": "linear"} | _only(preset, LATER_GROUPS) | chosen
     is_module = hasattr(request.objects.get("features"), "forward")
@@ -62,23 +68,39 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     return config, problem
 
 
-def _apply(config: Config, values: dict[str, Any], request: Request, notify: Callable[[str], None]) -> None:
+def _apply(
+    config: Config, values: dict[str, Any], request: Request, notify: Callable[[str], None]
+) -> None:
     for key, value in values.items():
         group, _, rest = key.partition(".")
         extensible = group in GROUPS and group != "algo" and config[group] is not None
-        if has(config, key) or key.startswith("env.kwargs.") or (extensible and key in request.added):
+        if (
+            has(config, key)
+            or key.startswith("env.kwargs.")
+            or (extensible and key in request.added)
+        ):
             if isinstance(config.get(key), dict) and key != "grid":
                 raise UsageError(f"{key} is a section; set one of its keys, such as {key}.every.")
-            put(config, key, value if "${" in str(value) or group in LATER_GROUPS else checked(key, value))
+            put(
+                config,
+                key,
+                value if "${" in str(value) or group in LATER_GROUPS else checked(key, value),
+            )
         elif request.lenient and group in GROUPS and _known_elsewhere(group, rest, request):
-            notify(f"Skipping {key}, which {group}={(config[group] or {}).get('name')} does not have.")
+            notify(
+                f"Skipping {key}, which {group}={(config[group] or {}).get('name')} does not have."
+            )
         else:
             raise UsageError(_unknown_key(config, key))
     if request.lenient and isinstance(config["grid"], dict):
-        lacking = [key for key in config["grid"] if key.startswith("algo.") and not has(config, key)]
+        lacking = [
+            key for key in config["grid"] if key.startswith("algo.") and not has(config, key)
+        ]
         config["grid"] = {key: v for key, v in config["grid"].items() if key not in lacking}
         for key in lacking:
-            notify(f"Skipping {key} in the grid, which algo={config['algo']['name']} does not have.")
+            notify(
+                f"Skipping {key} in the grid, which algo={config['algo']['name']} does not have."
+            )
 
 
 def _unknown_key(config: Config, key: str) -> str:
@@ -96,25 +118,37 @@ def _unknown_key(config: Config, key: str) -> str:
         return f"{key} is a setting of your own; write it as +{key}=…."
     keys = [name for name in section if name not in ("name", "_target_")]
     hint = suggest(key.partition(".")[2], keys) if keys else "it has none."
-    return f"{group}={section['name']} has no setting {key}; {hint.replace('mean ', f'mean {group}.')}"
+    return (
+        f"{group}={section['name']} has no setting {key}; {hint.replace('mean ', f'mean {group}.')}"
+    )
 
 
 def _known_elsewhere(group: str, key: str, request: Request) -> bool:
     """A key that no option of the group has is a misspelling, also in a sweep."""
-    files = [path for folder in (CONF, *request.config_dirs) for path in (folder / group).glob("*.yaml")]
-    return any(line.startswith(f"{key}:") for path in files for line in path.read_text("utf-8").splitlines())
+    files = [
+        path for folder in (CONF, *request.config_dirs) for path in (folder / group).glob("*.yaml")
+    ]
+    return any(
+        line.startswith(f"{key}:")
+        for path in files
+        for line in path.read_text("utf-8").splitlines()
+    )
 
 
 def _set_by_users_files(config: Config, request: Request) -> dict[str, Any]:
     """Values that the user's own YAML files changed. Presets leave them alone."""
     if not request.config_dirs:
         return {}
-    built_in = {g: config[g]["name"] for g in GROUPS if config[g] and config[g]["name"] in options(g)}
+    built_in = {
+        g: config[g]["name"] for g in GROUPS if config[g] and config[g]["name"] in options(g)
+    }
     plain = flatten(compose_groups(built_in))
     return {
         key: value
         for key, value in flatten(config).items()
-        if key not in plain or plain[key] != value or key.partition(".")[0] in set(GROUPS) - set(built_in)
+        if key not in plain
+        or plain[key] != value
+        or key.partition(".")[0] in set(GROUPS) - set(built_in)
         if key not in GROUPS
     }
 

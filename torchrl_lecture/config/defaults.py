@@ -17,7 +17,9 @@ def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
     if model != "linear":
         return "scaled" if model == "mlp" else "identity"
     solved = learner == "least_squares"
-    if spaces.states and spaces.states * spaces.actions <= (LARGEST_SOLVED if solved else LARGEST_TABLE):
+    if spaces.states and spaces.states * spaces.actions <= (
+        LARGEST_SOLVED if solved else LARGEST_TABLE
+    ):
         return "tabular"
     if spaces.dimensions > (20 if solved else MOST_FOURIER_DIMENSIONS):
         return "scaled"

@@ -37,11 +37,17 @@ def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ())
     search_path = create_config_search_path(f"file://{CONF}")
     for folder in config_dirs:
         search_path.append("user", f"file://{folder}")
-    overrides = [f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()]
+    overrides = [
+        f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()
+    ]
     try:
-        composed = ConfigLoaderImpl(search_path).load_configuration("config", overrides, RunMode.RUN)
+        composed = ConfigLoaderImpl(search_path).load_configuration(
+            "config", overrides, RunMode.RUN
+        )
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"A config file cannot be used ({one_line(error)}); correct it.") from error
+        raise UsageError(
+            f"A config file cannot be used ({one_line(error)}); correct it."
+        ) from error
 
     config: Any = OmegaConf.to_container(composed)
     chosen = config.pop("hydra")["runtime"]["choices"]

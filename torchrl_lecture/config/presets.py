@@ -60,7 +60,9 @@ def _drop_what_differs(
     model = preset.get("model", "linear")
     if choices.get("model", model) != model:
         _drop(preset, TUNED_TO_MODEL)
-    if "features" in choices and choices["features"] != preset.get("features", usual_features(model)):
+    if "features" in choices and choices["features"] != preset.get(
+        "features", usual_features(model)
+    ):
         _drop(preset, TUNED_TO_FEATURES)
     if choices.get("optimizer", preset.get("optimizer")) != preset.get("optimizer"):
         _drop(preset, ("optimizer", "algo.lr"))

@@ -29,7 +29,9 @@ def build_problem(config: Config, objects: dict[str, Any]) -> Problem:
     elif isinstance(source, gym.Env):
         problem = from_object(source)
     elif not callable(source):
-        raise UsageError(f"env cannot be a {type(source).__name__}; pass a name or a gymnasium.Env.")
+        raise UsageError(
+            f"env cannot be a {type(source).__name__}; pass a name or a gymnasium.Env."
+        )
     else:
         problem = call("env", source, settings)
         if isinstance(problem, gym.Env):

@@ -40,7 +40,9 @@ def resumed_config(saved: Config, request: Request, folder: Path) -> Config:
             clock = "steps" if key == "episodes" else "episodes"
             raise UsageError(f"This run is counted in {clock}; extend it with {clock}=N.")
         if key not in CHANGEABLE and key.partition(".")[0] not in CHANGEABLE:
-            raise UsageError(f"{key} cannot change when a run resumes; leave it out, or start a new run.")
+            raise UsageError(
+                f"{key} cannot change when a run resumes; leave it out, or start a new run."
+            )
         put(saved, key, value)
     check_config(saved)
     return saved

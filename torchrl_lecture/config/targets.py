@@ -30,7 +30,9 @@ def make_cwd_importable() -> None:
 def locate(group: str, section: Config) -> Any:
     target = section.get("_target_")
     if not isinstance(target, str):
-        raise UsageError(f"{group}={section.get('name')} names no code; add {group}._target_=module.Name.")
+        raise UsageError(
+            f"{group}={section.get('name')} names no code; add {group}._target_=module.Name."
+        )
     make_cwd_importable()
     try:
         return pkgutil.resolve_name(target)
@@ -62,7 +64,9 @@ def call(group: str, target: Any, settings: dict[str, Any], **offered: Callable[
     except LectureError:
         raise
     except (TypeError, ValueError) as error:
-        raise UsageError(f"Cannot make the {group} ({one_line(error)}); check the {group}.* settings.") from error
+        raise UsageError(
+            f"Cannot make the {group} ({one_line(error)}); check the {group}.* settings."
+        ) from error
 
 
 def foreign_code(config: Config, groups: tuple[str, ...] = GROUPS) -> list[str]:

@@ -80,7 +80,11 @@ class Encoder:
     def tensor(self, array: Array) -> Tensor:
         """A copy of `array`, with floating-point numbers in the model's precision."""
         array = np.array(array, order="C")
-        return self._floats(array) if array.dtype.kind == "f" else torch.from_numpy(array).to(self.device)
+        return (
+            self._floats(array)
+            if array.dtype.kind == "f"
+            else torch.from_numpy(array).to(self.device)
+        )
 
     def _floats(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.device, self.dtype)
@@ -101,8 +105,14 @@ class Encoder:
         masks = {f"{p}legal": steps[f"{p}legal"] > 0 for p in points}
 
         # Fields of one type travel together: for small batches, the cost is per tensor.
-        columns: dict[str, Any] = {name: self.tensor(steps[name]) for name in ("next_policy", "coin")}
+        columns: dict[str, Any] = {
+            name: self.tensor(steps[name]) for name in ("next_policy", "coin")
+        }
         for group in (numbers, counts, masks):
-            columns.update(zip(group, self.tensor(np.array([*group.values()])).unbind(), strict=True))
+            columns.update(
+                zip(group, self.tensor(np.array([*group.values()])).unbind(), strict=True)
+            )
         features = self(np.array([steps[f"{p}obs"] for p in points]))
-        return columns | {f"{p}obs": each_tensor(itemgetter(i), features) for i, p in enumerate(points)}
+        return columns | {
+            f"{p}obs": each_tensor(itemgetter(i), features) for i, p in enumerate(points)
+        }

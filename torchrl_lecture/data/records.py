@@ -12,7 +12,9 @@ def to_tensors(value: Any) -> Any:
     """A copy of nested state that holds only what `torch.load(weights_only=True)` accepts."""
     if isinstance(value, np.ndarray):
         if value.dtype.names:
-            return {name: to_tensors(value[name]) for name in value.dtype.names if name != "padding"}
+            return {
+                name: to_tensors(value[name]) for name in value.dtype.names if name != "padding"
+            }
         return torch.from_numpy(np.array(value, order="C"))
     if isinstance(value, torch.Tensor):
         return value.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)

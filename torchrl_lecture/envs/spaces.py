@@ -60,7 +60,9 @@ class Spaces:
 
     @cached_property
     def low(self) -> Array:
-        low = np.concatenate([leaf.get("low") or [0] * len(leaf["counts"]) for leaf in self._leaves])
+        low = np.concatenate(
+            [leaf.get("low") or [0] * len(leaf["counts"]) for leaf in self._leaves]
+        )
         return np.where(low < -UNBOUNDED, -np.inf, low)
 
     @cached_property
@@ -128,10 +130,14 @@ def _flatten(layout: Layout, observation: Any) -> Array:
     vector = np.asarray(observation).reshape(-1)
     expected = len(layout.get("low") or layout["counts"])
     if len(vector) != expected:
-        raise UsageError(f"The observation has {len(vector)} entries, but its space has {expected}.")
+        raise UsageError(
+            f"The observation has {len(vector)} entries, but its space has {expected}."
+        )
     if "low" in layout:
         return vector
-    indices = [value - start for value, start in zip(vector.tolist(), layout["starts"], strict=True)]
+    indices = [
+        value - start for value, start in zip(vector.tolist(), layout["starts"], strict=True)
+    ]
     if not all(0 <= i < n and i % 1 == 0 for i, n in zip(indices, layout["counts"], strict=True)):
         raise UsageError(f"The observation {observation} lies outside its discrete space.")
     return np.array(indices)

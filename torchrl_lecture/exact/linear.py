@@ -23,7 +23,9 @@ class LinearTheory:
 
     def __init__(self, chain: Chain, features: Basis | Any) -> None:
         self.chain = chain
-        self.x = _matrix(chain, features) if isinstance(features, Basis) else sparse.csr_array(features)
+        self.x = (
+            _matrix(chain, features) if isinstance(features, Basis) else sparse.csr_array(features)
+        )
         self._weighted = (sparse.diags_array(chain.weights) @ self.x).T.tocsr()  # XᵀD
 
     def least_value_error(self) -> Array:
@@ -32,7 +34,9 @@ class LinearTheory:
 
     def td_fixed_point(self, lam: float = 0.0) -> Array:
         """The solution of Aw = b. With λ = 0, the least projected Bellman error."""
-        return np.asarray(np.linalg.pinv(self.a(lam), 1e-12) @ self._traced(self.chain.rewards, lam))
+        return np.asarray(
+            np.linalg.pinv(self.a(lam), 1e-12) @ self._traced(self.chain.rewards, lam)
+        )
 
     def least_bellman_error(self) -> Array:
         """The limit of double sampling."""
@@ -85,7 +89,9 @@ class LinearTheory:
         """XᵀD(I − γλP)⁻¹ columns."""
         if lam > 0:
             decay = min(self.chain.gamma * lam, ALMOST_ONE) * self.chain.step.tocsc()
-            columns = linalg.splu(sparse.identity(self.chain.size, format="csc") - decay).solve(columns)
+            columns = linalg.splu(sparse.identity(self.chain.size, format="csc") - decay).solve(
+                columns
+            )
         return np.asarray(self._weighted @ columns)
 
 

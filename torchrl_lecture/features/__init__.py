@@ -8,4 +8,14 @@ from .polynomial import Polynomial
 from .tabular import Tabular
 from .tiles import Tiles
 
-__all__ = ["ActionBlocks", "Basis", "BoxBasis", "Fourier", "Identity", "Polynomial", "Scaled", "Tabular", "Tiles"]
+__all__ = [
+    "ActionBlocks",
+    "Basis",
+    "BoxBasis",
+    "Fourier",
+    "Identity",
+    "Polynomial",
+    "Scaled",
+    "Tabular",
+    "Tiles",
+]

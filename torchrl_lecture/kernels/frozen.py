@@ -72,7 +72,9 @@ def compiled_as_tuple(kind: Kind) -> Kind:
     defaults = {field.name: field.default for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
     name, listed = f"{kind.__name__}Tuple", ", ".join(defaults)
     globals()[name] = namedtuple(name, defaults, module=__name__)  # type: ignore[misc]
-    body = eval(f"lambda {listed}: {name}({listed})", globals())  # Numba needs a signature spelt out
+    body = eval(
+        f"lambda {listed}: {name}({listed})", globals()
+    )  # Numba needs a signature spelt out
     body.__defaults__ = tuple(defaults.values())
     overload(kind, jit_options=INLINED, strict=False)(lambda *args, **kwargs: body)
     kind.compiled_body = body  # type: ignore[attr-defined]

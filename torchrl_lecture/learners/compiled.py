@@ -152,7 +152,9 @@ def _learn_later(
 
 
 @kernel
-def _evaluate_window(engine: Frozen, w: Weights, lane: Record, window: Frozen, steps: Array) -> None:
+def _evaluate_window(
+    engine: Frozen, w: Weights, lane: Record, window: Frozen, steps: Array
+) -> None:
     values, telescopes = window.values[lane.run], window.telescopes[lane.run]
     for t in range(lane.stored):
         sample = steps[t]

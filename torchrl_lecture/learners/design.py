@@ -33,7 +33,9 @@ class Design:
         if basis.actions:
             return Sparse(indices, values)
         offsets = basis.size * torch.arange(self.outputs, device=indices.device)
-        return Sparse(indices[:, None] + offsets[:, None], values[:, None].expand(-1, self.outputs, -1))
+        return Sparse(
+            indices[:, None] + offsets[:, None], values[:, None].expand(-1, self.outputs, -1)
+        )
 
     def values(self, features: Sparse, weights: Tensor) -> Array:
         return (weights[features.indices] * features.values).sum(-1).cpu().numpy()
@@ -54,7 +56,11 @@ class Design:
         weighted = Sparse(x.indices, x.values * tensor(steps["rho"])[:, None])
         traces = weighted if self.sparse and lam == 0 else weighted.dense(self.size)
         if lam > 0:
-            args = (self.dense(traces).cpu().numpy(), self.gamma * lam * steps["trace_ratio"], trace)
+            args = (
+                self.dense(traces).cpu().numpy(),
+                self.gamma * lam * steps["trace_ratio"],
+                trace,
+            )
             compile_kernel(_accumulate_traces, *args)(*args)
             traces = tensor(args[0])
         if not self.sparse:

@@ -98,7 +98,9 @@ class ReturnLearner(WaitingLearner):
             self.window.values[run, :2, : len(steps)] = both.cpu().numpy()
             complete = self._attach(self._frozen, lane, self.rollout.store[run])
             for first in range(0, complete, size):
-                self.descend(run, encoder.columns(steps[first : min(first + size, complete)], gamma))
+                self.descend(
+                    run, encoder.columns(steps[first : min(first + size, complete)], gamma)
+                )
             self._slide(lane, self.rollout.store[run], complete)
         self.flag_diverged()
 

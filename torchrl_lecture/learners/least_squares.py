@@ -27,7 +27,10 @@ class Equations:
 
     def __init__(self, loss: Any, design: Design, like: Tensor) -> None:
         self.loss, self.design, self.recursive = loss, design, isinstance(loss, RecursiveLSTD)
-        self.matrix, self.vector = like.new_zeros(design.size, design.size), like.new_zeros(design.size)
+        self.matrix, self.vector = (
+            like.new_zeros(design.size, design.size),
+            like.new_zeros(design.size),
+        )
         if self.recursive:
             self.matrix.diagonal().fill_(1 / loss.ridge)
         self.trace = np.zeros(design.size)

@@ -76,8 +76,14 @@ def _choose_rule(rule, run, step):  # type: ignore[no-untyped-def]
 @kernel
 def weights_of(engine: Frozen, run: int) -> Weights:
     return Weights(
-        engine.base[run], engine.direction[run], engine.members[run], engine.listed[run],
-        engine.scalars[run:], engine.cutoff, engine.diverge_at)
+        engine.base[run],
+        engine.direction[run],
+        engine.members[run],
+        engine.listed[run],
+        engine.scalars[run:],
+        engine.cutoff,
+        engine.diverge_at,
+    )
 
 
 @kernel
@@ -115,7 +121,13 @@ def successor_of(lane: Record, sample: Record) -> Successor:
 
 @kernel
 def learn(
-    engine: Frozen, rule: Frozen, w: Weights, lane: Record, sample: Record, x: Encoded, next_x: Encoded
+    engine: Frozen,
+    rule: Frozen,
+    w: Weights,
+    lane: Record,
+    sample: Record,
+    x: Encoded,
+    next_x: Encoded,
 ) -> None:
     """One update. Unless the sample is terminal, needs `estimate` at its next state."""
     basis, scalars, run = engine.basis, w.scalars[0], lane.run
@@ -139,7 +151,9 @@ def learn(
         lr=lane.lr,
         overlap=scalars.scale * dot(basis, w.direction, origin, x, action) if traced else 0.0,
         memory=scalars.memory,
-        dual=scalars.dual_scale * dot(basis, w.base, engine.dual_origin, x, action) if has_dual else 0.0,
+        dual=scalars.dual_scale * dot(basis, w.base, engine.dual_origin, x, action)
+        if has_dual
+        else 0.0,
     )
     update = call_rule(rule, run, step)
     scalars.memory = update.memory
@@ -168,7 +182,15 @@ def learn(
     if update.dual != 0 or update.dual_decay != 0:
         dual_lr = lane.lr * engine.dual_lr_ratio[run]
         _shrink_dual(engine, w, 1.0 - dual_lr * update.dual_decay)
-        h = Weights(w.base, w.direction, w.members, w.listed, w.scalars, w.cutoff, w.diverge_at / abs(scalars.dual_scale))
+        h = Weights(
+            w.base,
+            w.direction,
+            w.members,
+            w.listed,
+            w.scalars,
+            w.cutoff,
+            w.diverge_at / abs(scalars.dual_scale),
+        )
         add(basis, h, engine.dual_origin, x, action, dual_lr * update.dual / scalars.dual_scale)
 
 

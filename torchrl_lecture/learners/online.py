@@ -57,7 +57,9 @@ class OnlineLearner(RolloutLearner):
             losses = self.runs.call(loss_value, columns, True, ready)
             gradient = self.runs.gradient(losses.sum(), loss_value)
         runs = np.flatnonzero(ready)
-        self.optimiser.step(runs, gradient if ready.all() else gradient[runs], self.lanes["lr"][runs])
+        self.optimiser.step(
+            runs, gradient if ready.all() else gradient[runs], self.lanes["lr"][runs]
+        )
         self.flag_diverged()
         self.rollout.release(ready)
 
@@ -74,7 +76,9 @@ class OnlineLearner(RolloutLearner):
             trace = torch.where(ongoing, self.trace, 0.0)
             carried["overlap"] = (trace * slope).sum(dim=1, keepdim=True)
 
-        update = type(self.setup.loss).update(self.settings, make_step(predictions, batch, **carried))
+        update = type(self.setup.loss).update(
+            self.settings, make_step(predictions, batch, **carried)
+        )
         if "memory" in carried:
             self.memory = torch.where(tensor(ready[:, None]), update.memory, self.memory)
         if not self.traced:

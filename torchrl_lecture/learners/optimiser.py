@@ -28,7 +28,9 @@ class Optimiser:
         if self.torch_optimiser is None:
             for part, rate in zip(self.parts, rates.T, strict=True):
                 gradient[:, part] *= torch.from_numpy(rate[:, None]).to(gradient)
-            self.weights.index_add_(0, torch.from_numpy(runs).to(gradient.device), gradient, alpha=-1)
+            self.weights.index_add_(
+                0, torch.from_numpy(runs).to(gradient.device), gradient, alpha=-1
+            )
             return
 
         alike: dict[tuple[float, ...], list[int]] = {}
@@ -51,4 +53,6 @@ class Optimiser:
 
     def restore(self, saved: dict[int, Any]) -> None:
         if self.torch_optimiser:
-            self.torch_optimiser.load_state_dict(self.torch_optimiser.state_dict() | {"state": saved})
+            self.torch_optimiser.load_state_dict(
+                self.torch_optimiser.state_dict() | {"state": saved}
+            )

@@ -29,7 +29,9 @@ class Window(Compilable):
         takes_lam = setup.algo.get("view") == "forward" and hasattr(setup.loss, "lam")
         self.lam = np.where((setup.lam > 0) | takes_lam, setup.lam, 1.0)
         # Where this holds, the values inside the window cancel and need not be computed.
-        self.telescopes = (self.lam == 1) & (setup.loss.target == SAMPLED and not setup.actor.weighs)
+        self.telescopes = (self.lam == 1) & (
+            setup.loss.target == SAMPLED and not setup.actor.weighs
+        )
         # For each run and step: its value, the value of its successor, and its return.
         self.values = np.zeros((len(setup.runs), 3, self.capacity))
 
@@ -38,7 +40,9 @@ class Window(Compilable):
 def attach_returns(window: Frozen, lane: Record, steps: Array) -> int:
     """Turn the first steps into terminal ones whose reward is their return. Returns how many."""
     count, values = lane.stored, window.values[lane.run]
-    lambda_returns(steps[:count], values[0], values[1], window.gamma, window.lam[lane.run], values[2])
+    lambda_returns(
+        steps[:count], values[0], values[1], window.gamma, window.lam[lane.run], values[2]
+    )
     last = steps[count - 1]
     complete: int = 1 if window.slides and not (last.terminated or last.truncated) else count
     for t in range(complete):

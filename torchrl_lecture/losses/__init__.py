@@ -12,5 +12,27 @@ from .rule import Rule, Step, Update, td_error
 from .td import TD, EmphaticTD, TrueOnlineTD
 
 __all__ = [
-    "LSTD", "MSBE", "TD", "TDC", "TDRC", "Batch", "EmphaticTD", "Loss", "PrimalDual", "RecursiveLSTD", "Regression", "Reinforce", "Residual", "Rule", "Step", "TrueOnlineTD", "Update", "best_action", "clip", "expectation", "pick", "td_error", "where",
+    "LSTD",
+    "MSBE",
+    "TD",
+    "TDC",
+    "TDRC",
+    "Batch",
+    "EmphaticTD",
+    "Loss",
+    "PrimalDual",
+    "RecursiveLSTD",
+    "Regression",
+    "Reinforce",
+    "Residual",
+    "Rule",
+    "Step",
+    "TrueOnlineTD",
+    "Update",
+    "best_action",
+    "clip",
+    "expectation",
+    "pick",
+    "td_error",
+    "where",
 ]

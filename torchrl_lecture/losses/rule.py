@@ -128,7 +128,9 @@ class Rule(Loss):
 
     def keeps_trace(self, lam: Any) -> Any:
         """Whether z outlives its step, for one value of λ or an array of them."""
-        decays_anyway = getattr(self, "lam", 0) == 0 and torch.as_tensor(self._try_out().decay).any()
+        decays_anyway = (
+            getattr(self, "lam", 0) == 0 and torch.as_tensor(self._try_out().decay).any()
+        )
         uses_decay = "decay" in self.terms and "trace" in self.terms
         return uses_decay & ((lam != 0) | bool(decays_anyway) | (not hasattr(self, "lam")))
 

@@ -35,9 +35,13 @@ class EvaluationEpisodes(Measure):
         side_by_side = not self.setup.linear and problem.thread_safe
         copies = settings["episodes"] if side_by_side else 1
         self.episodes, self.pace = settings["episodes"] // copies, Pace()
-        self.lanes = Lanes(problem, job.config["seed"], Purpose.EVALUATION, job.study.repeat_of, copies)
+        self.lanes = Lanes(
+            problem, job.config["seed"], Purpose.EVALUATION, job.study.repeat_of, copies
+        )
         actor = Actor.following(final_policy(job), len(job.study))
-        self.rollout = Rollout(self.lanes, actor, self.setup.predictor(), threads=self.setup.threads)
+        self.rollout = Rollout(
+            self.lanes, actor, self.setup.predictor(), threads=self.setup.threads
+        )
 
     def take(self) -> dict[str, Array]:
         lanes, trained = self.lanes, self.setup.lanes
@@ -48,7 +52,9 @@ class EvaluationEpisodes(Measure):
         while (due := lanes.due(Limit(episodes=self.episodes))).any():
             self.setup.check_interrupt()
             with self.pace.timing(self.pace.steps):
-                self.rollout.run(Limit(lanes["steps"][due].min() + self.pace.steps, self.episodes), during)
+                self.rollout.run(
+                    Limit(lanes["steps"][due].min() + self.pace.steps, self.episodes), during
+                )
         returns = lanes["return_sum"].reshape(len(trained), -1).mean(axis=1) / self.episodes
         return {"eval/return": np.where(trained["status"] == OK, returns, np.nan)}
 

@@ -20,14 +20,22 @@ class ExactErrors(Measure):
 
     def __init__(self, job: Job, mdp: FiniteMDP) -> None:
         self.setup, actor = job.setup, job.setup.actor
-        policies = (p.tabulate(mdp.observations, mdp.legal) for p in (actor.policy, actor.behaviour))
-        self.chain = Chain(mdp, self.setup.gamma, *policies, action_values=job.head == ACTION_VALUES)
+        policies = (
+            p.tabulate(mdp.observations, mdp.legal) for p in (actor.policy, actor.behaviour)
+        )
+        self.chain = Chain(
+            mdp, self.setup.gamma, *policies, action_values=job.head == ACTION_VALUES
+        )
         self.costly = mdp.states > CHEAP_STATES
         self.theory = LinearTheory(self.chain, self.setup.encoder.basis) if job.linear else None
         self.small = self.setup.runs.model_size <= MOST_DENSE_WEIGHTS
         if self.theory and not (self.small or self.theory.is_one_hot):
             self.theory = None
-        self.names = ("error/value", "error/bellman", *["error/projected_bellman"] * bool(self.theory))
+        self.names = (
+            "error/value",
+            "error/bellman",
+            *["error/projected_bellman"] * bool(self.theory),
+        )
 
     def take(self) -> dict[str, Array]:
         outputs = self.setup.outputs_at(self.chain.mdp.observations)
@@ -40,9 +48,13 @@ class ExactErrors(Measure):
     def warnings(self) -> list[str]:
         setup, chain = self.setup, self.chain
         if not np.isfinite(chain.values[chain.weights > 0]).all():
-            return ["This policy's value is not finite, or could not be found; try a gamma below 1."]
+            return [
+                "This policy's value is not finite, or could not be found; try a gamma below 1."
+            ]
         is_td = type(setup.loss) in (TD, TrueOnlineTD) and setup.algo.get("n", 1) == 1
-        if not (self.theory and self.small and is_td) or np.array_equal(chain.policy, chain.behaviour):
+        if not (self.theory and self.small and is_td) or np.array_equal(
+            chain.policy, chain.behaviour
+        ):
             return []
         return [
             f"TD(λ={lam:g}) is bound to diverge here, at any step size: A has an eigenvalue with real "

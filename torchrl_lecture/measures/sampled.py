@@ -60,7 +60,9 @@ class SampledError(Measure):
             observations = starts["transition"]["obs"]
             actions = np.maximum(starts["transition"]["action"], 0)
             own_policy = self.job.config["policy"] is None
-            known = self.job.problem.true_values(observations, self.setup.gamma) if own_policy else None
+            known = (
+                self.job.problem.true_values(observations, self.setup.gamma) if own_policy else None
+            )
             if known is not None:
                 return observations, actions, known, 0.0
             return observations, actions, *self._roll_out(starts, histories)
@@ -69,7 +71,9 @@ class SampledError(Measure):
             return None
 
     def _rollout(self, problem: Problem, policy: Policy, copies: int, capacity: int) -> Rollout:
-        lanes = Lanes(problem, self.job.config["seed"], Purpose.TRUTH, np.array([copies + capacity]), copies)
+        lanes = Lanes(
+            problem, self.job.config["seed"], Purpose.TRUTH, np.array([copies + capacity]), copies
+        )
         return Rollout(lanes, Actor.following(policy, 1), Predictor(), capacity=capacity)
 
     def _run(self, rollout: Rollout, steps: int, episodes: int = Limit().episodes) -> None:
@@ -93,13 +97,17 @@ class SampledError(Measure):
         first["action"] = NO_ACTION
         if self.job.head == ACTION_VALUES:
             rng = np.random.default_rng(seed_words(self.job.config["seed"], Purpose.TRUTH))
-            first["action"] = [rng.choice(len(p), p=p) for p in behaviour.tabulate(first["obs"], first["legal"])]
+            first["action"] = [
+                rng.choice(len(p), p=p) for p in behaviour.tabulate(first["obs"], first["legal"])
+            ]
         return starts, histories
 
     def _roll_out(self, starts: Array, histories: list[Any]) -> tuple[Array, float]:
         """The mean return from each start, and the root mean square of their standard errors."""
         gamma = self.setup.gamma
-        needed = math.log(NEGLIGIBLE) / math.log(gamma) if 0 < gamma < 1 else (math.inf if gamma else 1)
+        needed = (
+            math.log(NEGLIGIBLE) / math.log(gamma) if 0 < gamma < 1 else (math.inf if gamma else 1)
+        )
         horizon = math.ceil(min(needed, LONGEST_ROLLOUT))
         unlimited = copy.copy(self.job.problem)
         unlimited.time_limit = 0  # values look past a time limit
@@ -109,9 +117,13 @@ class SampledError(Measure):
             for start, history in zip(starts, histories, strict=True):
                 returns: list[float] = []
                 spent = 0
-                while len(returns) < 2 or (spent < self.steps_each and len(returns) < MOST_ROLLOUTS):
+                while len(returns) < 2 or (
+                    spent < self.steps_each and len(returns) < MOST_ROLLOUTS
+                ):
                     returns += self._returns_from(rollout, start, history).tolist()
-                    spent += rollout.lanes["steps"].sum() + (len(history["actions"]) if history else 0)
+                    spent += rollout.lanes["steps"].sum() + (
+                        len(history["actions"]) if history else 0
+                    )
                 means.append(np.mean(returns))
                 variances.append(np.var(returns, ddof=1) / len(returns))
         return np.array(means), math.sqrt(np.mean(variances))
@@ -123,11 +135,15 @@ class SampledError(Measure):
         for field in ("steps", "episodes", "stored", "ready"):
             lanes.array[field] = 0
         try:
-            same = lanes.problem.replay(0, history, start["transition"]["obs"], lanes["env_rng"][0].tolist())
+            same = lanes.problem.replay(
+                0, history, start["transition"]["obs"], lanes["env_rng"][0].tolist()
+            )
         except Exception as error:
             raise NoTruth(f"Replaying an episode raised {type(error).__name__}.") from error
         if not same:
-            raise NoTruth("The environment does not repeat itself from a seed, so no state can be revisited.")
+            raise NoTruth(
+                "The environment does not repeat itself from a seed, so no state can be revisited."
+            )
         self._run(rollout, horizon, episodes=1)
 
         lengths = lanes["stored"]

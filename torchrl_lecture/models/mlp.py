@@ -15,7 +15,9 @@ class MLP(nn.Sequential):
         self, inputs: int, outputs: int, hidden: Sequence[int] = (64, 64), activation: str = "tanh"
     ) -> None:
         if activation not in ACTIVATIONS:
-            raise UsageError(f"Unknown model.activation={activation}; {suggest(activation, ACTIVATIONS)}")
+            raise UsageError(
+                f"Unknown model.activation={activation}; {suggest(activation, ACTIVATIONS)}"
+            )
         widths = [inputs, *hidden]
         layers: list[nn.Module] = []
         for before, after in pairwise(widths):

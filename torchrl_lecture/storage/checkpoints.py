@@ -44,7 +44,9 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
                 raise zipfile.BadZipFile
         state = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError:
-        raise DamagedCheckpoint(f"{path} holds objects that are not plain data, so it is not opened; {remedy}.") from None
+        raise DamagedCheckpoint(
+            f"{path} holds objects that are not plain data, so it is not opened; {remedy}."
+        ) from None
     except (zipfile.BadZipFile, RuntimeError, EOFError, OSError, ValueError):
         raise DamagedCheckpoint(f"{path} is damaged or half-written; {remedy}.") from None
     if not isinstance(state, dict) or "format" not in state:

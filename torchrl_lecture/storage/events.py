@@ -21,7 +21,9 @@ class EventLog:
         self._append(file_version="brain.Event:2")
         self._append(step=first_step, session_log=SessionLog(status=SessionLog.START))
         if first_step == 0:
-            plain = {k: v if isinstance(v, int | float | str) else str(v) for k, v in settings.items()}
+            plain = {
+                k: v if isinstance(v, int | float | str) else str(v) for k, v in settings.items()
+            }
             self._append(summary=hparams_pb(plain, trial_id=folder.resolve().name))
 
     def scalars(self, step: int, values: dict[str, float]) -> None:

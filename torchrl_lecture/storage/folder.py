@@ -78,7 +78,9 @@ class RunFolder:
             staged.write_config(config)
             staged.path.rename(self.path)
         except OSError as error:
-            raise UsageError(f"Cannot create {self.path} ({one_line(error)}); choose another out=.") from error
+            raise UsageError(
+                f"Cannot create {self.path} ({one_line(error)}); choose another out=."
+            ) from error
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -87,21 +89,34 @@ class RunFolder:
         try:
             held = FileLock(self.path / ".lock").acquire(timeout=0)
         except Timeout:
-            raise UsageError(f"Another process is training in {self.path}; stop it, or wait for it.") from None
+            raise UsageError(
+                f"Another process is training in {self.path}; stop it, or wait for it."
+            ) from None
         with held:
             yield
 
     def write_config(self, config: dict[str, Any]) -> None:
         with replacing(self.config) as file:
-            yaml.safe_dump(config, file, encoding="utf-8", allow_unicode=True, sort_keys=False, default_flow_style=None)
+            yaml.safe_dump(
+                config,
+                file,
+                encoding="utf-8",
+                allow_unicode=True,
+                sort_keys=False,
+                default_flow_style=None,
+            )
 
     def read_config(self) -> dict[str, Any]:
         try:
             config = yaml.safe_load(self.config.read_bytes())
         except yaml.YAMLError as error:
-            raise UsageError(f"{self.config} is not valid YAML ({one_line(error)}); restore it.") from error
+            raise UsageError(
+                f"{self.config} is not valid YAML ({one_line(error)}); restore it."
+            ) from error
         if not isinstance(config, dict) or "format" not in config:
-            raise UsageError(f"{self.config} was not written by torchrl-lecture; give a run folder.")
+            raise UsageError(
+                f"{self.config} was not written by torchrl-lecture; give a run folder."
+            )
         check_format(config["format"], self.config)
         return config
 
@@ -118,4 +133,6 @@ class RunFolder:
 
 def check_format(version: Any, path: Path) -> None:
     if version != FORMAT:
-        raise UsageError(f"{path} has format {version}, and this release reads format {FORMAT}; upgrade torchrl-lecture.")
+        raise UsageError(
+            f"{path} has format {version}, and this release reads format {FORMAT}; upgrade torchrl-lecture."
+        )

@@ -96,17 +96,25 @@ def opening_line(job: Job, resumed_at: int | None) -> str:
 def closing_lines(summary: dict[str, Any], diverge_at: float) -> list[str]:
     runs = summary["runs"]
     steps, seconds = sum(run["steps"] for run in runs), summary["train_seconds"]
-    lines = [f"Finished {summary['steps']:,} steps in {seconds:.3g} s ({steps / max(seconds, 1e-9):,.0f} steps/s over all runs)."]
+    lines = [
+        f"Finished {summary['steps']:,} steps in {seconds:.3g} s ({steps / max(seconds, 1e-9):,.0f} steps/s over all runs)."
+    ]
     if len(runs) == 1:
         lines[0] = lines[0].replace(" over all runs", "")
     if diverged := [run["steps"] for run in runs if run["status"] == "diverged"]:
         who = "The run" if len(runs) == 1 else f"{len(diverged):,} of {len(runs):,} runs"
-        when = f"at step {min(diverged):,}" if len(diverged) == 1 else f"between steps {min(diverged):,} and {max(diverged):,}"
+        when = (
+            f"at step {min(diverged):,}"
+            if len(diverged) == 1
+            else f"between steps {min(diverged):,} and {max(diverged):,}"
+        )
         lines.append(f"{who} diverged {when}: weights not finite, or past {diverge_at:g}.")
 
     by_setting: dict[str, list[dict[str, Any]]] = {}
     for run in runs:
-        by_setting.setdefault(" ".join(f"{k}={v:g}" for k, v in run["params"].items()), []).append(run)
+        by_setting.setdefault(" ".join(f"{k}={v:g}" for k, v in run["params"].items()), []).append(
+            run
+        )
     for label, group in list(by_setting.items())[:MOST_LISTED]:
         lines.append(f"{label}: {_result(group)}" if label else f"Result: {_result(group)}")
     if len(by_setting) > MOST_LISTED:
@@ -125,11 +133,15 @@ def _result(runs: list[dict[str, Any]]) -> str:
         if None in values:
             parts.append(f"{name} not finite" + f" in {values.count(None)} runs" * (len(kept) > 1))
             continue
-        spread = f" ± {statistics.stdev(values) / math.sqrt(len(values)):.2g}" if len(values) > 1 else ""
+        spread = (
+            f" ± {statistics.stdev(values) / math.sqrt(len(values)):.2g}" if len(values) > 1 else ""
+        )
         parts.append(f"{name} {statistics.fmean(values):.4g}{spread}")
     without = f" (without {len(runs) - len(kept):,} diverged)" if len(kept) < len(runs) else ""
     return (", ".join(parts) or "nothing was measured") + without
 
 
 def _name(section: dict[str, Any]) -> str:
-    return str(section["_target_"].rpartition(".")[2] if section["name"] == "custom" else section["name"])
+    return str(
+        section["_target_"].rpartition(".")[2] if section["name"] == "custom" else section["name"]
+    )

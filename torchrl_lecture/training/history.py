@@ -24,10 +24,14 @@ class History:
         self.points: list[Point] = []
         self.latest = np.full((len(study), len(names)), np.nan)
         self._header = ",".join(["run", "repeat", *study.keys, "step", "episode", *names]) + "\n"
-        settings = ["".join(f",{value!r}" for value in setting.values()) for setting in study.settings]
+        settings = [
+            "".join(f",{value!r}" for value in setting.values()) for setting in study.settings
+        ]
         self._prefixes = [
             f"{run},{repeat}{settings[setting]}"
-            for run, (repeat, setting) in enumerate(zip(study.repeat_of.tolist(), study.setting_of.tolist(), strict=True))
+            for run, (repeat, setting) in enumerate(
+                zip(study.repeat_of.tolist(), study.setting_of.tolist(), strict=True)
+            )
         ]
 
     def rewrite(self) -> None:
@@ -44,7 +48,11 @@ class History:
         empty = Point(np.zeros(0, int), np.zeros((0, 2), int), self.latest[:0])
         columns = map(np.concatenate, zip(empty, *self.points, strict=True))
         sizes = [len(point.runs) for point in self.points]
-        return {"names": self.names, "sizes": np.array(sizes, int), **dict(zip(Point._fields, columns, strict=True))}
+        return {
+            "names": self.names,
+            "sizes": np.array(sizes, int),
+            **dict(zip(Point._fields, columns, strict=True)),
+        }
 
     def restore(self, saved: dict[str, Any]) -> None:
         values = np.full((len(saved["runs"]), len(self.names)), np.nan)
@@ -52,16 +60,24 @@ class History:
             if name in self.names:
                 values[:, self.names.index(name)] = saved["values"][:, column].numpy()
         edges = saved["sizes"].cumsum(0).tolist()
-        columns = (np.split(part, edges)[:-1] for part in (saved["runs"].numpy(), saved["counts"].numpy(), values))
+        columns = (
+            np.split(part, edges)[:-1]
+            for part in (saved["runs"].numpy(), saved["counts"].numpy(), values)
+        )
         for point in zip(*columns, strict=True):
             self._remember(Point(*point))
 
     def _remember(self, point: Point) -> None:
         self.points.append(point)
-        self.latest[point.runs] = np.where(np.isnan(point.values), self.latest[point.runs], point.values)
+        self.latest[point.runs] = np.where(
+            np.isnan(point.values), self.latest[point.runs], point.values
+        )
 
     def _lines(self, point: Point) -> bytes:
         columns = [[self._prefixes[run] for run in point.runs.tolist()]]
-        columns += [list(map(repr, column)) for column in (*point.counts.T.tolist(), *point.values.T.tolist())]
+        columns += [
+            list(map(repr, column))
+            for column in (*point.counts.T.tolist(), *point.values.T.tolist())
+        ]
         text = "".join(",".join(row) + "\n" for row in zip(*columns, strict=True))
         return text.replace(",nan", ",").encode()

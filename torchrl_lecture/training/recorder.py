@@ -33,7 +33,9 @@ class Recorder:
 
     def open(self) -> None:
         self.history.rewrite()
-        settings = {k: v for k, v in flatten(self.job.config).items() if v is not None and "._" not in k}
+        settings = {
+            k: v for k, v in flatten(self.job.config).items() if v is not None and "._" not in k
+        }
         self.events = EventLog(self.folder.path, self.position + 1, settings)
         self._last_time, self._last_steps = time.perf_counter(), self.lanes["steps"].sum()
 
@@ -44,7 +46,9 @@ class Recorder:
             measured = {"train/return": lanes["return_sum"] / lanes["return_count"]}
             for measure in self.measures:
                 measured |= measure.take() if thorough or not measure.costly else {}
-        values = np.column_stack([measured.get(name, np.full(len(lanes), np.nan)) for name in names])
+        values = np.column_stack(
+            [measured.get(name, np.full(len(lanes), np.nan)) for name in names]
+        )
 
         runs = np.flatnonzero(self.reporting)
         counts = np.column_stack([lanes["steps"], lanes["episodes"]])
@@ -56,7 +60,9 @@ class Recorder:
 
     def _keep_best(self, scores: Array) -> None:
         # Until a run has a score, its best weights are its latest.
-        better = ((scores >= self.best_score) | (self.best_score == -np.inf)) & (self.lanes["status"] == OK)
+        better = ((scores >= self.best_score) | (self.best_score == -np.inf)) & (
+            self.lanes["status"] == OK
+        )
         self.best_score = np.where(better, np.fmax(scores, -np.inf), self.best_score)
         self.best.update(np.flatnonzero(better))
 

@@ -104,7 +104,9 @@ def _train(
     for measure in measures:
         cleanup.callback(measure.close)
 
-    folder = folder or RunFolder(fresh_path(OUTPUTS, f"{config['algo']['name']}_{config['env']['name']}"))
+    folder = folder or RunFolder(
+        fresh_path(OUTPUTS, f"{config['algo']['name']}_{config['env']['name']}")
+    )
     trainer = Trainer(job, Recorder(job, measures, folder), folder, console)
     config |= {"format": FORMAT, "job": "control" if job.policy is None else "evaluation"}
     stored = {key: value for key, value in config.items() if key != "trust"}
@@ -113,7 +115,9 @@ def _train(
         trainer.restore(saved)
         reached = int(job.setup.lanes[trainer.clock].max())
         if reached > trainer.length:
-            raise UsageError(f"This run has already taken {reached:,} {trainer.clock}; {trainer.clock}= is the new total, so give more.")
+            raise UsageError(
+                f"This run has already taken {reached:,} {trainer.clock}; {trainer.clock}= is the new total, so give more."
+            )
 
     cleanup.enter_context(stop.listening())
     if resuming:
@@ -128,17 +132,25 @@ def _train(
 
 def _run_to_the_end(trainer: Trainer, stop: StopRequest) -> None:
     folder = trainer.folder
-    again = shlex.quote(f"resume={folder.path}") + " trust=true" * bool(foreign_code(trainer.config))
+    again = shlex.quote(f"resume={folder.path}") + " trust=true" * bool(
+        foreign_code(trainer.config)
+    )
     try:
         trainer.train()
     except Interrupted:
-        stopped = Interrupted(f"Stopped and saved at step {trainer.lanes['steps'].max():,}. Continue with: {again}")
+        stopped = Interrupted(
+            f"Stopped and saved at step {trainer.lanes['steps'].max():,}. Continue with: {again}"
+        )
         stopped.signal_number = stop.signal_number or stopped.signal_number
         raise stopped from None
     except OSError as error:
-        raise TrainingError(f"Cannot write to {folder.path} ({one_line(error)}); mend that, then continue with: {again}") from error
+        raise TrainingError(
+            f"Cannot write to {folder.path} ({one_line(error)}); mend that, then continue with: {again}"
+        ) from error
     except Exception as error:
         folder.write_summary(trainer.summary("failed") | {"error": one_line(error)})
         if isinstance(error, TrainingError):
-            error.args = (f"{str(error).rstrip('.')}; the last good checkpoint is kept in {folder.path}.",)
+            error.args = (
+                f"{str(error).rstrip('.')}; the last good checkpoint is kept in {folder.path}.",
+            )
         raise

@@ -26,12 +26,20 @@ class Snapshot:
             self.fixed |= {run: to_tensors(fixed[run]) for run in runs.tolist()}
 
     def state(self) -> dict[str, Any]:
-        return {"parameters": self.runs.split(self.weights), "fixed": self.fixed, "steps": self.steps}
+        return {
+            "parameters": self.runs.split(self.weights),
+            "fixed": self.fixed,
+            "steps": self.steps,
+        }
 
     def restore(self, saved: dict[str, Any]) -> None:
         views = self.runs.split(self.weights)
-        if {n: v.shape for n, v in views.items()} != {n: v.shape for n, v in saved["parameters"].items()}:
-            raise UsageError("The model or the number of runs differs from the checkpoint's; undo the change.")
+        if {n: v.shape for n, v in views.items()} != {
+            n: v.shape for n, v in saved["parameters"].items()
+        }:
+            raise UsageError(
+                "The model or the number of runs differs from the checkpoint's; undo the change."
+            )
         for name, view in views.items():
             view.copy_(saved["parameters"][name])
         self.fixed, self.steps = saved["fixed"], saved["steps"].numpy()

@@ -76,7 +76,9 @@ class Trainer:
             self.learner.publish(final=last)
             if last:
                 self.learner.flag_diverged()
-            self.recorder.record(log_point, thorough=last or log_point % config["eval"]["every"] == 0)
+            self.recorder.record(
+                log_point, thorough=last or log_point % config["eval"]["every"] == 0
+            )
             self.console.show_score(self.recorder)
         overdue = time.monotonic() - self._saved_at > config["checkpoint"]["seconds"]
         if (stop == save_at or overdue) and not self.finished:
