@@ -78,7 +78,8 @@ def assemble(
     _check_size(config, engine, len(study), size)
     device = hardware.choose_device(config, engine, len(study) * size)
     config["threads"] = hardware.choose_threads(config, engine, len(study) * size, size)
-    torch.set_num_threads(config["threads"])
+    # Idle torch threads spin, on the cores that the compiled engine's own threads need.
+    torch.set_num_threads(1 if engine == "compiled" else config["threads"])
     fill_time(config, compiled=engine == "compiled")
     _, values = networks.basis.sparse(networks.sample_observations())
     fill_step_size(config, evaluating, max((values**2).sum(-1).max(), 1e-12))
