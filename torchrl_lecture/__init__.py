@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import LectureError, TrainingError, UsageError
+from .registration import register_problems
 
 if TYPE_CHECKING:
     from . import envs, exact, features, losses, models
@@ -28,6 +29,8 @@ __all__ = [
 ]
 
 _HOMES = {"Agent": "agent", "load": "agent", "train": "api", "Result": "training.session"}
+
+register_problems()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,2 +1,1 @@
-presets:
-  - set: {gamma: 1.0}
+like: random_walk_5

@@ -1,6 +1,6 @@
 """The parts of one step, in order: choose, interact, look ahead, move on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ..envs.problem import TERMINATED, borrow, branch, observe
 from ..kernels import Compilable, Frozen, Record, kernel
 from ..kernels.arrays import copy_into
 from ..kernels.random import draw, uniform
+from .labels import Labels, label
 from .lanes import NO_ACTION, NOT_COVERED, OK, RAISED, begin_episode, check_step, take_step
 from .policies import Policy, probabilities
 from .schedule import Schedule
@@ -28,10 +29,11 @@ class Actor(Compilable):
     branches: bool = False  # draw a second successor
     borrows: bool = False  # or make one from the following step
     flips_coin: bool = False
+    labels: Labels = field(default_factory=Labels)
 
     def __post_init__(self) -> None:
         self.needs_values = self.behaviour.uses_values or (self.weighs and self.policy.uses_values)
-        self.thread_safe = self.behaviour.thread_safe and self.policy.thread_safe
+        self.thread_safe = all(p.thread_safe for p in (self.behaviour, self.policy, self.labels))
 
     @classmethod
     def following(cls, policy: Policy, runs: int) -> "Actor":
@@ -69,7 +71,9 @@ def interact(actor: Frozen, simulator: Frozen, lane: Record) -> None:
         lane.transition.coin = uniform(lane.branch_rng) < 0.5
     if actor.branches:
         _draw_second_sample(actor, simulator, lane)
+    state = int(lane.state[0])
     take_step(simulator, lane)
+    lane.transition.reward = label(actor.labels, state, lane.transition)
 
 
 @kernel

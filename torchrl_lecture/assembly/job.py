@@ -31,6 +31,7 @@ from ..learners.window import looks_forward
 from ..losses import Rule
 from ..models.runs import Runs, Trainable
 from . import hardware
+from .labels import true_labels
 from .method import build_actor, build_loss, head_of, varied_settings
 from .networks import Networks, dtype_of
 from .policies import build_policy
@@ -71,7 +72,7 @@ def assemble(
     networks = Networks(config, problem.spaces, head, objects, problem)
     first = _trainable(networks, loss, config["seed"], study.repeats[0])
     networks.check(first.model)
-    linear = networks.is_linear(first.model)
+    linear = all(map(networks.is_linear, [first.model, *first.loss.children()]))
     engine = hardware.choose_engine(config, loss, linear)
 
     size = sum(parameter.numel() for parameter in first.parameters())
@@ -88,7 +89,9 @@ def assemble(
     lam = varied.get("lam", np.full(len(study), float(getattr(loss, "lam", 0.0))))
     policy = build_policy("policy", config, problem, objects) if evaluating else None
     behaviour = build_policy("behaviour", config, problem, objects)
-    actor = build_actor(config, study, loss, head, lam, policy, behaviour)
+    labelled = config["algo"].get("labelled") and not config["algo"]["expected"]
+    labels = true_labels(config, problem, policy, networks.outputs) if labelled else None
+    actor = build_actor(config, study, loss, head, lam, policy, behaviour, labels)
     check_method(config, problem, loss, actor, linear)
 
     # Linear models start alike, and a thousand copies of one would only cost time.
@@ -100,7 +103,7 @@ def assemble(
         lanes=Lanes(problem, config["seed"], Purpose.TRAINING, study.repeat_of),
         actor=actor,
         runs=Runs(initial, origins, noise, varied, device, notify),
-        encoder=networks.encoder(first.model, device),
+        encoder=networks.encoder(first.model, device, dense=not linear),
         loss=first.loss,
         outputs=networks.outputs,
         linear=linear and not networks.twin and device.type == "cpu",
@@ -122,6 +125,12 @@ def assemble(
 def _learner(
     config: Config, setup: Setup, engine: str, evaluating: bool, notify: Notify
 ) -> tuple[str, Learner]:
+    if config["algo"].get("expected"):
+        from ..learners.expected import ExactLSTDLearner, ExpectedLearner  # SciPy loads slowly
+
+        kind = ExactLSTDLearner if engine == "least_squares" else ExpectedLearner
+        assert setup.lanes.problem.table
+        return engine, kind(setup, setup.lanes.problem.table)
     if engine == "least_squares":
         return engine, LSTDLearner(setup) if evaluating else LSPILearner(setup)
     if engine == "compiled":
@@ -142,11 +151,8 @@ def _learner(
 def _trainable(networks: Networks, loss: nn.Module, seed: int, repeat: int) -> Trainable:
     torch.default_generator.manual_seed(_torch_seed(seed, repeat, 0))
     model, loss = networks.model(), copy.deepcopy(loss)
-    if isinstance(loss, Rule) and "dual" in loss.terms:
-        loss.dual = networks.network()
-        if networks.is_linear(loss.dual):
-            for parameter in loss.dual.parameters():
-                nn.init.zeros_(parameter)
+    if isinstance(loss, Rule) and "dual" in loss.terms and not hasattr(loss, "dual"):
+        loss.dual = networks.dual(like_model=not networks.is_linear(model))
     return Trainable(model, loss.to(dtype_of(model)))
 
 

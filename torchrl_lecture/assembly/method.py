@@ -10,8 +10,9 @@ import numpy as np
 from torch import nn
 
 from ..acting.actor import Actor
+from ..acting.labels import Labels
 from ..acting.policies import EpsilonGreedy, Policy, Softmax
-from ..acting.schedule import Schedule
+from ..acting.schedule import NEUTRAL, Schedule
 from ..config.objects import recall
 from ..config.targets import arguments, call, locate
 from ..config.tree import Config
@@ -94,16 +95,20 @@ def build_actor(
     lam: Array,
     policy: Policy | None,
     behaviour: Policy | None,
+    labels: Labels | None,
 ) -> Actor:
     algo = config["algo"]
-    names = ("lr", "lr_decay", "epsilon", "epsilon_decay")
     schedule = Schedule(
-        **{name: study.column(f"algo.{name}") for name in names},
+        **{name: study.column(f"algo.{name}", neutral) for name, neutral in NEUTRAL.items()},
         horizon=float(config["horizon"]),
         by_episodes=config["episodes"] is not None,
     )
     if head == POLICY:
         return Actor(Softmax(), Softmax(), schedule)
+
+    if labels:  # a known value needs no successor and no ratio
+        acting = behaviour or policy or EpsilonGreedy()
+        return Actor(acting, policy or acting, schedule, head == ACTION_VALUES, labels=labels)
 
     on_actions, solved = head == ACTION_VALUES, algo["learner"] == "least_squares"
     target = loss.target if isinstance(loss, Rule) else SAMPLED

@@ -71,13 +71,20 @@ class Networks:
             return SoftmaxPolicy(self.network())
         return Twin(self.network(), self.network()) if self.twin else self.network()
 
+    def dual(self, like_model: bool) -> nn.Module:
+        """The second network of the gradient TD family. A linear one starts at 0."""
+        if like_model and self.config["algo"].get("dual", "model") == "model":
+            return self.network()
+        network = Linear(self.basis.size, 1 if self.basis.actions else self.outputs)
+        return PerAction(network) if self.basis.actions else network
+
     def is_linear(self, model: nn.Module) -> bool:
         """Whether compiled code can stand in for the model's forward pass."""
         wrappers = (PerAction, SoftmaxPolicy, Twin)
         return all(type(part) in (Linear, *wrappers) for part in model.modules())
 
-    def encoder(self, model: nn.Module, device: torch.device) -> Encoder:
-        sparse = self.is_linear(model) and self.basis.active < self.basis.size
+    def encoder(self, model: nn.Module, device: torch.device, dense: bool = False) -> Encoder:
+        sparse = not dense and self.is_linear(model) and self.basis.active < self.basis.size
         return Encoder(self.basis, sparse, dtype_of(model), device)
 
     def check(self, model: nn.Module) -> None:

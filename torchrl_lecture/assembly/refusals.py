@@ -10,10 +10,10 @@ from torch import nn
 
 from ..acting.actor import Actor
 from ..config.tree import Config
-from ..envs import FiniteMDP, Problem
+from ..envs import Problem
 from ..errors import UsageError
 from ..learners.window import looks_forward
-from ..losses import LSTD, TD, RecursiveLSTD, Regression, Reinforce, Rule, TrueOnlineTD
+from ..losses import LSTD, TD, EmphaticTD, RecursiveLSTD, Regression, Reinforce, Rule, TrueOnlineTD
 from ..losses.targets import DOUBLE
 
 
@@ -44,7 +44,7 @@ def check_method(
         f"{name} needs algo.ridge above 0 and runs on the CPU; otherwise use algo=lstd.",
     )
     refuse_if(
-        actor.branches and not problem.can_branch,
+        actor.branches and not (problem.can_branch or algo["expected"]),
         f"{name} needs two successors of one state, and {env} cannot branch; use algo=primal_dual "
         "or algo=bff, or give the environment a sample_step method.",
     )
@@ -79,10 +79,12 @@ def check_method(
         algo.get("lam") and not hasattr(loss, "lam"),
         f"{type(loss).__name__} has no setting lam; set algo.lam=0, or give the class one.",
     )
-    _check_timing(config, problem, loss, actor)
+    _check_timing(config, loss, actor)
+    if algo.get("expected"):
+        _check_expected(config, problem, loss, actor)
 
 
-def _check_timing(config: Config, problem: Problem, loss: nn.Module, actor: Actor) -> None:
+def _check_timing(config: Config, loss: nn.Module, actor: Actor) -> None:
     algo, forward = config["algo"], looks_forward(config["algo"])
     refuse_if(
         forward and (type(loss) not in (TD, Regression) or actor.flips_coin),
@@ -94,9 +96,31 @@ def _check_timing(config: Config, problem: Problem, loss: nn.Module, actor: Acto
         carries and not forward and algo.get("batch", 1) > 1,
         "Traces are carried one step at a time; set algo.batch=1, or use algo=td algo.view=forward.",
     )
+
+
+def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Actor) -> None:
+    algo = config["algo"]
     refuse_if(
-        algo.get("expected") and not isinstance(problem.table, FiniteMDP),
+        problem.table is None,
         "algo.expected=true sums over a table, and this environment has none; try env=baird.",
+    )
+    refuse_if(config["episodes"], "algo.expected=true plays no episodes; count sweeps with steps=.")
+    if algo["learner"] == "least_squares":
+        return
+    lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
+    by_the_step = isinstance(loss, Rule) and type(loss).forward is Rule.forward
+    refuse_if(
+        not by_the_step
+        or actor.borrows
+        or actor.flips_coin
+        or algo.get("n", 1) > 1
+        or ("memory" in loss.terms and not isinstance(loss, EmphaticTD)),  # type: ignore[operator]
+        f"This form of algo={algo['name']} has no expected update here; drop algo.expected, or use "
+        "algo=td with any algo.lam.",
+    )
+    refuse_if(
+        actor.policy.uses_values and (lam.any() or isinstance(loss, EmphaticTD)),
+        "Expected traces need a fixed policy; use algo=td algo.lam=0, or add policy=random.",
     )
 
 

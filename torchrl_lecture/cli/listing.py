@@ -3,13 +3,13 @@
 import argparse
 from collections.abc import Sequence
 
+from ..config.files import CONF, options
+
 SUMMARY = "show the algorithms, environments, features and models"
 
 
 def run(words: Sequence[str]) -> int:
     argparse.ArgumentParser(prog="torchrl-lecture list", description=SUMMARY).parse_args(words)
-
-    from ..config.groups import CONF, options
 
     for group in ("algo", "env", "features", "model", "optimizer", "policy"):
         print(f"{group}=")

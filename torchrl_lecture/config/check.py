@@ -61,8 +61,8 @@ _KEYS: list[tuple[Kind, str]] = [
     (SHARE, "gamma algo.lam algo.epsilon algo.epsilon_decay policy.epsilon behaviour.epsilon"),
     (_or_null(SHARE), "algo.lr_decay"),
     (_or_null(NOT_NEGATIVE), "algo.lr"),
-    (NOT_NEGATIVE, "algo.ridge algo.dual_lr_ratio algo.kappa"),
-    (POSITIVE, "diverge_at checkpoint.seconds"),
+    (NOT_NEGATIVE, "algo.ridge algo.dual_lr_ratio algo.kappa algo.lr_power"),
+    (POSITIVE, "diverge_at checkpoint.seconds algo.lr_delay algo.epsilon_span features.width"),
     (_whole(0), "seed first_run eval.episodes features.order features.degree features.levels"),
     (_whole(0), "policy.run behaviour.run"),
     (_whole(1), "runs checkpoint.keep eval.max_steps algo.n algo.batch algo.round algo.solves"),
@@ -70,6 +70,8 @@ _KEYS: list[tuple[Kind, str]] = [
     (_or_null(_whole(0)), "env.time_limit eval.time_limit"),
     (_or_null(_whole(1)), "steps episodes horizon threads log.every eval.every checkpoint.every"),
     (FLAG, "trust progress eval.sample algo.expected algo.discounted env.use_table state_action"),
+    (FLAG, "algo.labelled features.damped features.periodic"),
+    (_one_of("model", "linear"), "algo.dual"),
     (_or_null(TEXT), "out"),
     (TEXT, "env.id policy.path behaviour.path"),
     (WIDTHS, "model.hidden"),
@@ -83,7 +85,11 @@ _KEYS: list[tuple[Kind, str]] = [
     (_one_of("branch", "borrow"), "algo.second_sample"),
 ]
 KINDS = {key: kind for kind, keys in _KEYS for key in keys.split()}
-PER_RUN = ["algo.lr", "algo.lr_decay", "algo.lam", "algo.epsilon", "algo.epsilon_decay", "algo.dual_lr_ratio", "algo.kappa", "algo.ridge"]
+SCHEDULE = [
+    *("algo.lr", "algo.lr_decay", "algo.lr_power", "algo.lr_delay"),
+    *("algo.epsilon", "algo.epsilon_decay", "algo.epsilon_span"),
+]
+PER_RUN = [*SCHEDULE, "algo.lam", "algo.dual_lr_ratio", "algo.kappa", "algo.ridge"]
 
 
 def checked(key: str, value: Any) -> Any:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import UsageError, suggest
 from .check import check_config, checked
 from .defaults import usual_features, usual_optimizer
-from .groups import CONF, compose_groups, options, resolve_references
+from .files import CONF, options
+from .groups import compose_groups, resolve_references
 from .objects import remember
 from .presets import preset_for
 from .request import Request

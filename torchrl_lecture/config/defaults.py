@@ -38,6 +38,8 @@ def fill_time(config: Config, compiled: bool) -> None:
     """The length of the job, and how often it is measured."""
     if config["steps"] is None and config["episodes"] is None:
         config["steps"] = 200_000 if compiled else 20_000
+        if config["algo"].get("expected"):
+            config["steps"] = 10 if config["algo"]["learner"] == "least_squares" else 5_000
     budget = config["episodes"] or config["steps"]
     _default(config, "horizon", budget)
     _default(config["log"], "every", max(budget // 50, 1))
@@ -51,7 +53,8 @@ def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> Non
         return
     # A constant step size leaves noise in a value estimate; control wants to keep tracking.
     chosen_by_user = algo["lr"] is not None or "algo.lr" in config["grid"]
-    _default(algo, "lr_decay", 0.999 if evaluating and not chosen_by_user else 0.0)
+    settles = evaluating and not (chosen_by_user or algo["lr_power"] or algo.get("expected"))
+    _default(algo, "lr_decay", 0.999 if settles else 0.0)
     linear = config["model"]["name"] == "linear"
     if config["optimizer"]["name"] != "sgd":
         _default(algo, "lr", 0.01 if linear else 0.002)
@@ -61,6 +64,8 @@ def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> Non
         reach = max(1 / (1 - 0.9 * _largest(config, "lam")), min(algo.get("n", 1), 10))
         if algo.get("view") == "forward" and "lam" not in algo:
             reach = 10
+        if algo["expected"]:  # no noise to average away
+            reach /= 5
         _default(algo, "lr", float(f"{0.1 / reach / squared_norm:.2g}"))
 
 

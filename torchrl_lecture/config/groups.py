@@ -13,17 +13,9 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import UsageError, one_line, suggest
+from .files import CONF, options
 from .request import is_path
 from .tree import GROUPS, Config, flatten, put
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries conf/ inside the package; a checkout keeps it beside the package.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-
-
-def options(group: str, config_dirs: Sequence[Path] = ()) -> list[str]:
-    files = [file for folder in (CONF, *config_dirs) for file in (folder / group).glob("*.yaml")]
-    return sorted({file.stem for file in files if not file.stem.startswith("_")})
 
 
 def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ()) -> Config:

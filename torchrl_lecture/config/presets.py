@@ -1,7 +1,7 @@
 """Tuned settings, kept as data in conf/presets/<env>.yaml.
 
 A file lists entries. Those whose `when` fits the job are merged in order, and what the user typed
-comes last.
+comes last. `like` names another file whose entries come first.
 """
 
 from collections.abc import Callable
@@ -9,18 +9,21 @@ from typing import Any
 
 import yaml
 
-from .groups import CONF
+from .files import CONF
+from .targets import PACKAGE
 from .tree import Config
 
 SAME_METHOD = {"sarsa": "td", "lspi": "lstd"}
-TUNED_TO_FEATURES = ("features", "model.init", "algo.lr", "algo.ridge")
+STEP_SIZES = ("algo.lr", "algo.lr_decay", "algo.lr_power", "algo.lr_delay")
+TUNED_TO_SAMPLING = (*STEP_SIZES, "algo.batch", "algo.lam", "steps", "episodes")
+TUNED_TO_FEATURES = (*STEP_SIZES, "features", "model.init", "algo.ridge")
 TUNED_TO_MODEL = (*TUNED_TO_FEATURES, "model", "optimizer", "algo.batch", "steps", "episodes")
 # Typing the key drops these from the preset too.
 REPLACES = {
     "steps": ("episodes",),
     "episodes": ("steps",),
-    "algo.lr": ("algo.lr_decay",),
-    "algo.epsilon": ("algo.epsilon_decay",),
+    "algo.lr": STEP_SIZES,
+    "algo.epsilon": ("algo.epsilon_decay", "algo.epsilon_span"),
     "algo.n": ("algo.lam",),
 }
 
@@ -30,8 +33,11 @@ def preset_for(
 ) -> dict[str, Any]:
     algo = config["algo"]["name"]
     facts = {"algo": SAME_METHOD.get(algo, algo), "learner": config["algo"]["learner"], "job": job}
+    facts["expected"] = config["algo"].get("expected", False)
     preset: dict[str, Any] = {}
     for entry in _entries(config["env"]):
+        if facts["expected"] and "expected" not in entry.get("when", {}):
+            _drop(entry["set"], TUNED_TO_SAMPLING)
         facts["model"] = typed.get("model", preset.get("model", "linear"))
         facts["features"] = typed.get("features", preset.get("features"))
         if all(facts[key] in _listed(wanted) for key, wanted in entry.get("when", {}).items()):
@@ -48,10 +54,17 @@ def _entries(env: Config) -> list[dict[str, Any]]:
     name = env["name"]
     pattern = "*.yaml" if name == "gym" else f"{name}.yaml"
     for path in sorted((CONF / "presets").glob(pattern)):
-        file = yaml.safe_load(path.read_text("utf-8"))
-        if path.stem == name or env.get("id") == file.get("id", path):
-            return list(file["presets"])
+        file = _read(path.stem)
+        if path.stem == name or env.get("id") in (
+            file.get("id", path),
+            f"{PACKAGE}/{path.stem}-v0",
+        ):
+            return [*(_read(file["like"])["presets"] if "like" in file else ()), *file["presets"]]
     return []
+
+
+def _read(name: str) -> dict[str, Any]:
+    return {"presets": []} | yaml.safe_load((CONF / "presets" / f"{name}.yaml").read_text("utf-8"))
 
 
 def _drop_what_differs(
@@ -65,7 +78,7 @@ def _drop_what_differs(
     ):
         _drop(preset, TUNED_TO_FEATURES)
     if choices.get("optimizer", preset.get("optimizer")) != preset.get("optimizer"):
-        _drop(preset, ("optimizer", "algo.lr"))
+        _drop(preset, ("optimizer", *STEP_SIZES))
 
 
 def _drop(preset: dict[str, Any], keys: tuple[str, ...]) -> None:

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from ..errors import UsageError
-from .check import check_config, checked
+from .check import SCHEDULE, check_config, checked
 from .request import Request
 from .targets import foreign_code
 from .tree import GROUPS, Config, get, has, put
@@ -13,7 +13,7 @@ from .tree import GROUPS, Config, get, has, put
 CHANGEABLE = (
     *("steps", "episodes", "horizon", "device", "threads", "diverge_at", "progress", "trust"),
     *("log", "eval.every", "eval.max_steps", "checkpoint"),
-    *("algo.lr", "algo.lr_decay", "algo.epsilon", "algo.epsilon_decay"),
+    *SCHEDULE,
 )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..errors import UsageError
 from ..kernels import Array, kernel
 from ..kernels.arrays import copy_into
-from ..kernels.random import uniform
+from ..kernels.random import normal, uniform
 from .problem import Problem
 from .spaces import Spaces
 
@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     next_state: int
     reward: float
     terminated: bool = False
+    reward_noise: float = 0.0  # the standard deviation of normal noise around `reward`
 
 
 class FiniteMDP(Problem):
@@ -44,7 +45,9 @@ class FiniteMDP(Problem):
         behaviour: ArrayLike | None = None,
         spaces: Spaces | None = None,
         observations: ArrayLike | None = None,
+        features: Mapping[str, ArrayLike] | None = None,
     ) -> None:
+        self._features = features or {}
         rows = np.array(outcomes if isinstance(outcomes, np.ndarray) else list(outcomes), float)
         self.start = np.array(start, float)
         self.states, self.actions = len(self.start), int(rows[:, 1].max()) + 1
@@ -58,6 +61,7 @@ class FiniteMDP(Problem):
         self.pair = np.sort(pair)
         self.probability, self.reward = rows[:, 2].copy(), rows[:, 4].copy()
         self.next_state, self.terminated = rows[:, 3].astype(np.int64), rows[:, 5].astype(bool)
+        self.reward_noise = rows[:, 6].copy() if rows.shape[1] > 6 else np.zeros(len(rows))
         self.first_row = np.searchsorted(self.pair, np.arange(self.states * self.actions + 1))
 
         # An action without outcomes is illegal.
@@ -86,6 +90,9 @@ class FiniteMDP(Problem):
     def table(self) -> FiniteMDP:
         return self
 
+    def feature_sets(self) -> dict[str, Array]:
+        return {name: np.array(matrix, float) for name, matrix in self._features.items()}
+
     def reset(self, state: Array, rng: Array) -> None:
         row = _draw_row(self.start_cumulative, 0, len(self.start_cumulative), rng)
         state[0] = self.start_states[row]
@@ -94,7 +101,8 @@ class FiniteMDP(Problem):
         pair = int(state[0]) * self.actions + action
         row = _draw_row(self.cumulative, self.first_row[pair], self.first_row[pair + 1], rng)
         state[0] = self.next_state[row]
-        return self.reward[row], self.terminated[row]
+        noise = self.reward_noise[row] * normal(rng) if self.reward_noise[row] else 0.0
+        return self.reward[row] + noise, self.terminated[row]
 
     def observe(self, state: Array, obs: Array, legal: Array) -> None:
         copy_into(obs, self.observations[int(state[0])])

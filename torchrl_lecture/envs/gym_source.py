@@ -8,7 +8,8 @@ from typing import Any
 import gymnasium as gym
 
 from ..errors import UsageError, one_line
-from .gym_adapter import Env, GymProblem
+from .as_gym import ProblemEnv
+from .gym_adapter import Env, GymProblem, peel
 from .gym_tables import read_table
 from .problem import Problem
 
@@ -33,5 +34,10 @@ def from_object(env: Env, use_table: bool = True) -> Problem:
 
 def from_factory(make: Callable[[], Env], use_table: bool = True) -> Problem:
     with closing(make()) as sample:
+        inner, time_limit = peel(sample)
+        if isinstance(inner, ProblemEnv):
+            problem = copy.copy(inner.problem)
+            problem.time_limit = min({time_limit, problem.time_limit} - {0}, default=0)
+            return problem
         table = read_table(sample) if use_table else None
         return table or GymProblem(make, sample)

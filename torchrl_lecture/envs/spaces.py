@@ -86,6 +86,10 @@ class Spaces:
         single = all(leaf.get("dtype") == "float32" for leaf in self._leaves)
         return np.float32 if single else np.float64
 
+    def in_gymnasium(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        """The observation space and the action space."""
+        return _space(self.layout), spaces.Discrete(self.actions, start=self.first_action)
+
     def flatten(self, observation: Any) -> Array:
         """A new vector from an observation in the environment's own terms."""
         return _flatten(self.layout, observation).astype(self.dtype)
@@ -117,6 +121,28 @@ def _layout(space: spaces.Space[Any]) -> Layout:
     )
 
 
+def _space(layout: Layout) -> spaces.Space[Any]:
+    if "parts" in layout:
+        parts = _assemble(layout, [_space(part) for part in layout["parts"]])
+        return spaces.Tuple(parts) if isinstance(parts, tuple) else spaces.Dict(parts)
+    if "low" in layout:
+        low, high = (_shaped(layout, layout[side], layout["dtype"]) for side in ("low", "high"))
+        return spaces.Box(low, high, dtype=layout["dtype"])
+    if "shape" not in layout:
+        return spaces.Discrete(layout["counts"][0], start=layout["starts"][0])
+    counts, starts = (_shaped(layout, layout[key], np.int64) for key in ("counts", "starts"))
+    return spaces.MultiDiscrete(counts, start=starts)
+
+
+def _shaped(layout: Layout, entries: Any, dtype: Any) -> Array:
+    return np.array(entries, dtype).reshape(layout["shape"])
+
+
+def _assemble(layout: Layout, parts: list[Any]) -> Any:
+    is_tuple = layout["keys"] == list(range(len(parts)))
+    return tuple(parts) if is_tuple else dict(zip(layout["keys"], parts, strict=True))
+
+
 def _leaves(layout: Layout) -> list[Layout]:
     if "parts" not in layout:
         return [layout]
@@ -145,11 +171,8 @@ def _flatten(layout: Layout, observation: Any) -> Array:
 
 def _unflatten(layout: Layout, entries: Iterator[float]) -> Any:
     if "parts" in layout:
-        parts = [_unflatten(part, entries) for part in layout["parts"]]
-        is_tuple = layout["keys"] == list(range(len(parts)))
-        return tuple(parts) if is_tuple else dict(zip(layout["keys"], parts, strict=True))
+        return _assemble(layout, [_unflatten(part, entries) for part in layout["parts"]])
     if "low" in layout:
-        values = [next(entries) for _ in layout["low"]]
-        return np.array(values, layout["dtype"]).reshape(layout["shape"])
+        return _shaped(layout, [next(entries) for _ in layout["low"]], layout["dtype"])
     indices = [int(next(entries)) + start for start in layout["starts"]]
     return np.reshape(indices, layout["shape"]) if "shape" in layout else indices[0]

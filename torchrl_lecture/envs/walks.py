@@ -9,10 +9,13 @@ from .finite import FiniteMDP, Outcome
 class RandomWalk(FiniteMDP):
     """Start in the middle and go left or right with equal chance, by 1 to `jump` places.
 
-    Leaving on the right pays 1, and on the left `left_reward`.
+    Leaving on the right pays 1, and on the left `left_reward`. The policy to be evaluated goes
+    right with chance `right`; any value but ½ makes the problem off-policy.
     """
 
-    def __init__(self, states: int = 5, jump: int = 1, left_reward: float = 0.0) -> None:
+    def __init__(
+        self, states: int = 5, jump: int = 1, left_reward: float = 0.0, right: float = 0.5
+    ) -> None:
         def outcome(state: int, action: int, distance: int) -> Outcome:
             target = state + (distance if action else -distance)
             if 0 <= target < states:
@@ -25,7 +28,19 @@ class RandomWalk(FiniteMDP):
             for action in (0, 1)
             for distance in range(1, jump + 1)
         ]
-        super().__init__(outcomes, np.arange(states) == (states - 1) // 2, policy=[0.5, 0.5])
+        super().__init__(
+            outcomes,
+            start=np.arange(states) == (states - 1) // 2,
+            policy=[1 - right, right],
+            behaviour=None if right == 0.5 else [0.5, 0.5],
+        )
+
+    def feature_sets(self) -> dict[str, Array]:
+        """Rows of unit length: all features but the state's own, or a sliding band of them."""
+        size = (self.states + 1) // 2
+        lag = np.subtract.outer(np.arange(self.states), np.arange(size))
+        sets = {"inverted": 1 - np.eye(self.states), "dependent": (lag >= 0) & (lag < size)}
+        return {name: x / np.linalg.norm(x, axis=1, keepdims=True) for name, x in sets.items()}
 
     def borrow(self, obs: Array, later: Record, borrowed: Array) -> bool:
         exit_position = self.states if later.action else -1

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import linalg
 
 from ..features import Basis
 from ..kernels import Array
 from .chain import Chain
-from .solve import ALMOST_ONE
+from .solve import discounted_solver
 
 
 class LinearTheory:
@@ -88,10 +87,7 @@ class LinearTheory:
     def _traced(self, columns: Array, lam: float) -> Array:
         """XᵀD(I − γλP)⁻¹ columns."""
         if lam > 0:
-            decay = min(self.chain.gamma * lam, ALMOST_ONE) * self.chain.step.tocsc()
-            columns = linalg.splu(sparse.identity(self.chain.size, format="csc") - decay).solve(
-                columns
-            )
+            columns = discounted_solver(self.chain.step, self.chain.gamma * lam)(columns)
         return np.asarray(self._weighted @ columns)
 
 

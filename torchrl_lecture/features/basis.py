@@ -77,6 +77,12 @@ def clamped(basis: Frozen, obs: Array, dimension: int) -> float:
     return min(position, 1.0) if position > 0.0 else 0.0
 
 
+@kernel
+def cell_of(basis: Frozen, obs: Array, dimension: int, cells: int) -> int:
+    """Which of `cells` equal parts of its range one entry of the observation lies in."""
+    return min(int(clamped(basis, obs, dimension) * cells), cells - 1)
+
+
 def _encode_rows(basis: Frozen, observations: Array, indices: Array, values: Array) -> None:
     for row in range(len(observations)):
         encode(basis, observations[row], indices[row], values[row])

@@ -1,4 +1,4 @@
-"""The Fourier cosine basis."""
+"""The Fourier basis."""
 
 import math
 
@@ -11,22 +11,41 @@ from .basis import BoxBasis, clamped
 class Fourier(BoxBasis):
     """cos(π c·z) for every c in {0, …, order}^k, with z the observation scaled to [0, 1]^k.
 
+    For `periodic` states, such as angles: 1, then cos(2π c·z) and sin(2π c·z) for one of each
+    pair ±c in {−order, …, order}^k.
+
     The basis is meant to be used with the step size of each feature divided by ‖c‖. `damped`
     divides the feature by √‖c‖, which gives the same predictions with one step size for all.
     """
 
-    def __init__(self, low: Array, high: Array, order: int = 3, damped: bool = True) -> None:
-        self.order = order
-        super().__init__(low, high, size=(order + 1) ** len(low))
-        frequencies = np.indices([order + 1] * len(low)).reshape(len(low), -1)
-        norms = np.maximum(np.linalg.norm(frequencies, axis=0), 1.0)
+    def __init__(
+        self, low: Array, high: Array, order: int = 3, damped: bool = True, periodic: bool = False
+    ) -> None:
+        side, dimensions = 2 * order + 1 if periodic else order + 1, len(low)
+        super().__init__(low, high, size=side**dimensions)
+        c = np.indices([side] * dimensions).reshape(dimensions, -1).T
+        self.phase, self.stride = np.zeros(self.size), np.zeros(self.size, np.uint64)
+        if periodic:
+            c = np.repeat(c[self.size // 2 :] - order, 2, axis=0)[1:]
+            self.phase[2::2] = -math.pi / 2
+        else:
+            # The distance in this list to the same c with an entry of 2 or more lowered by 1.
+            self.stride[:] = ((c >= 2) * side ** np.arange(dimensions)[::-1]).max(axis=1)
+        norms = np.maximum(np.linalg.norm(c, axis=1), 1.0)
         self.amplitude = norms**-0.5 if damped else np.ones(self.size)
-        self.frequencies = np.ascontiguousarray(frequencies.T, float)
+        self.frequencies = np.ascontiguousarray(c * math.pi * (2 if periodic else 1))
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
         for i in range(self.size):
-            angle = 0.0
-            for dimension in range(len(obs)):
-                angle += self.frequencies[i, dimension] * clamped(self, obs, dimension)
+            stride = self.stride[i]
+            if stride:  # cos(a + b) = 2 cos b cos a − cos(a − b) spares most of the cosines
+                lower = np.uint64(i) - stride
+                values[i] = 2.0 * values[stride] * values[lower] - values[lower - stride]
+            else:
+                angle = self.phase[i]
+                for dimension in range(len(obs)):
+                    angle += self.frequencies[i, dimension] * clamped(self, obs, dimension)
+                values[i] = math.cos(angle)
+        for i in range(self.size):
             indices[i] = i
-            values[i] = self.amplitude[i] * math.cos(math.pi * angle)
+            values[i] *= self.amplitude[i]

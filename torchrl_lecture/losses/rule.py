@@ -115,8 +115,7 @@ class Rule(Loss):
             dual: Any = self.dual
             predictions["dual"] = pick(dual(batch.obs), batch.action)
             if "dual_decay" in self.terms:
-                penalty = sum(weight.square().sum() for weight in dual.parameters()) / 2
-                predictions["dual_decay"] = -penalty.expand_as(target)  # type: ignore[union-attr]
+                predictions["dual_decay"] = -dual_penalty(dual).expand_as(target)
         return predictions
 
     @cached_property
@@ -167,6 +166,11 @@ def surrogate(update: Update, predictions: Predictions) -> Tensor:
     terms = [getattr(update, name) * p for name, p in predictions.items() if name != "target"]
     total: Tensor = sum(terms[1:], terms[0])
     return -total
+
+
+def dual_penalty(dual: nn.Module) -> Tensor:
+    """½‖h‖², whose gradient is h."""
+    return torch.stack([weight.square().sum() for weight in dual.parameters()]).sum() / 2
 
 
 def _estimates(model: nn.Module, features: Any, coin: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,6 +7,8 @@ from .episodes import EvaluationEpisodes
 from .measure import Measure
 from .sampled import SampledError
 
+MOST_SOLVED_STATES = 100_000
+
 
 def measures_for(job: Job, notify: Callable[[str], None]) -> list[Measure]:
     mdp = job.problem.table
@@ -20,7 +22,7 @@ def measures_for(job: Job, notify: Callable[[str], None]) -> list[Measure]:
             for warning in errors.warnings():
                 notify(warning)
             return [errors]
-        exact = [ExactReturn(job, mdp)]
+        exact = [ExactReturn(job, mdp)] if mdp.states <= MOST_SOLVED_STATES else []
     if job.policy is not None:
         return [SampledError(job, notify)]
     return [EvaluationEpisodes(job), *exact] if job.config["eval"]["episodes"] else exact

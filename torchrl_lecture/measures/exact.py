@@ -6,6 +6,7 @@ from ..assembly.job import Job
 from ..assembly.networks import ACTION_VALUES
 from ..envs import FiniteMDP
 from ..exact import Chain, LinearTheory, optimal_values, start_value
+from ..features import Tabular
 from ..kernels import Array
 from ..losses import TD, TrueOnlineTD
 from .episodes import final_policy
@@ -20,12 +21,10 @@ class ExactErrors(Measure):
 
     def __init__(self, job: Job, mdp: FiniteMDP) -> None:
         self.setup, actor = job.setup, job.setup.actor
-        policies = (
+        policy, behaviour = (
             p.tabulate(mdp.observations, mdp.legal) for p in (actor.policy, actor.behaviour)
         )
-        self.chain = Chain(
-            mdp, self.setup.gamma, *policies, action_values=job.head == ACTION_VALUES
-        )
+        self.chain = Chain(mdp, self.setup.gamma, policy, behaviour, job.head == ACTION_VALUES)
         self.costly = mdp.states > CHEAP_STATES
         self.theory = LinearTheory(self.chain, self.setup.encoder.basis) if job.linear else None
         self.small = self.setup.runs.model_size <= MOST_DENSE_WEIGHTS
@@ -52,15 +51,17 @@ class ExactErrors(Measure):
                 "This policy's value is not finite, or could not be found; try a gamma below 1."
             ]
         is_td = type(setup.loss) in (TD, TrueOnlineTD) and setup.algo.get("n", 1) == 1
-        if not (self.theory and self.small and is_td) or np.array_equal(
-            chain.policy, chain.behaviour
-        ):
+        # A table is always stable, and so is on-policy TD unless a time limit skews the weighting.
+        at_risk = chain.mdp.time_limit or not np.array_equal(chain.policy, chain.behaviour)
+        is_table = isinstance(setup.encoder.basis, Tabular)
+        if not (self.theory and self.small and is_td and at_risk) or is_table:
             return []
         return [
-            f"TD(λ={lam:g}) is bound to diverge here, at any step size: A has an eigenvalue with real "
-            f"part {self.theory.eigenvalues(lam).real.min():.3g}. algo=tdc would converge."
+            f"TD(λ={lam:g}) is bound to diverge here, at any step size: A has an eigenvalue with "
+            f"real part {self.theory.eigenvalues(lam).real.min():.3g}. algo=tdc would converge."
             for lam in np.unique(setup.lam)
-            if self.theory.td_diverges(lam)
+            # A's formula knows nothing of traces that a time limit cuts.
+            if not (lam and chain.mdp.time_limit) and self.theory.td_diverges(lam)
         ]
 
 

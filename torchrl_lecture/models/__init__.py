@@ -3,5 +3,13 @@
 from .heads import PerAction, SoftmaxPolicy, Twin
 from .linear import Linear
 from .mlp import MLP
+from .spiral import Spiral
 
-__all__ = ["MLP", "Linear", "PerAction", "SoftmaxPolicy", "Twin"]
+__all__ = [
+    "Linear",
+    "MLP",
+    "PerAction",
+    "SoftmaxPolicy",
+    "Spiral",
+    "Twin",
+]

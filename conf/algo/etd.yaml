@@ -1,0 +1,4 @@
+# Emphatic TD(λ)
+defaults: [_online, _self_]
+loss: etd
+lam: 0.0

@@ -1,0 +1,3 @@
+# GTD2: primal-dual with a linear second network
+defaults: [primal_dual, _self_]
+dual: linear

@@ -1,0 +1,3 @@
+# Recursive LSTD: the same answer after every step, in O(d²)
+defaults: [lstd, _self_]
+loss: rlstd

@@ -1,0 +1,3 @@
+# Gymnasium's Acrobot-v1, compiled
+_target_: torchrl_lecture.envs.Acrobot
+time_limit: null

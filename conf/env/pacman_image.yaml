@@ -1,0 +1,3 @@
+# The same, seen as an image
+_target_: torchrl_lecture.envs.PacManImage
+time_limit: null

@@ -1,0 +1,2 @@
+presets:
+  - set: {gamma: 1.0, features: own}

@@ -1,0 +1,3 @@
+like: boyan
+presets:
+  - set: {gamma: 0.95}

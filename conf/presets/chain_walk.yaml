@@ -1,0 +1,4 @@
+presets:
+  - set: {gamma: 0.9}
+  - when: {learner: least_squares}
+    set: {features: polynomial}

@@ -1,0 +1,2 @@
+presets:
+  - set: {gamma: 0.95, features: quadratic}

@@ -1,0 +1,1 @@
+like: random_walk_5

@@ -1,0 +1,2 @@
+presets:
+  - set: {gamma: 1.0, eval.sample: true, eval.max_steps: 1000}

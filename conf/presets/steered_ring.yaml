@@ -1,0 +1,3 @@
+like: ring
+presets:
+  - set: {eval.max_steps: 100}

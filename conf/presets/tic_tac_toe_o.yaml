@@ -1,0 +1,1 @@
+like: tic_tac_toe
