@@ -1,5 +1,8 @@
+like: random_walk_5
 presets:
-  - set: {gamma: 1.0, features: aggregation}
+  - set: {features: aggregation}
+  - when: {model: linear, features: aggregation, learner: online, job: evaluation}
+    set: {steps: 10000000, algo.lr: 0.002, algo.lr_decay: 1.0}
   - when: {features: fourier}
     set: {features: fourier, features.order: 5, features.low: [-1], features.high: [999]}
   - when: {features: polynomial}

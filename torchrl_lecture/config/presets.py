@@ -24,7 +24,8 @@ REPLACES = {
     "episodes": ("steps",),
     "algo.lr": STEP_SIZES,
     "algo.epsilon": ("algo.epsilon_decay", "algo.epsilon_span"),
-    "algo.n": ("algo.lam",),
+    "algo.n": ("algo.lam", "algo.batch"),
+    "algo.lam": ("algo.batch",),
 }
 
 
