@@ -35,7 +35,7 @@ ONLINE = [
 
 
 def solve(train, algo, env, steps=500):
-    lr = "" if "lstd" in algo or "algo.lr" in algo else "algo.lr=0.5"
+    lr = "" if "ls" in algo or "algo.lr" in algo else "algo.lr=0.5"
     return rl.load(train(f"algo={algo} {lr} steps={steps} {QUIET}", env=env).path)
 
 

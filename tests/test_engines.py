@@ -98,10 +98,10 @@ def test_a_rule_typed_into_a_notebook_is_compiled_anew_after_an_edit(train):
             f"class Mine(Rule):\n def update(self, s): return Update(value={gain} * td_error(s))"
         )
         exec(source, cell)
-        job = "algo=td env=a_split steps=2 algo.lr=0.1 seed=1 engine=compiled"
+        job = "algo=td env=boyan steps=1 algo.lr=0.1 engine=compiled"
         return weights(train(job, loss=cell["Mine"]())).sum()
 
-    assert (final(1), final(2)) == pytest.approx((0.1, 0.2))
+    assert (final(1), final(2)) == pytest.approx((-0.3, -0.6))
 
 
 def test_editing_a_rules_file_changes_the_next_run(tmp_path):

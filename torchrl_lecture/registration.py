@@ -23,6 +23,8 @@ def make(name: str, render_mode: None = None, **settings: Any) -> gym.Env[Any, A
     config["env"] |= settings
     if "id" in config["env"]:  # Gymnasium's own
         made = gym.make(config["env"]["id"], disable_env_checker=True, **config["env"]["kwargs"])
-        limit = made.spec and made.spec.max_episode_steps
-        return gym.wrappers.TimeLimit(made.unwrapped, limit) if limit else made.unwrapped
-    return ProblemEnv(build_problem(config, {}))
+        env, limit = made.unwrapped, made.spec and made.spec.max_episode_steps
+    else:
+        problem = build_problem(config, {})
+        env, limit = ProblemEnv(problem), problem.time_limit
+    return gym.wrappers.TimeLimit(env, limit) if limit else env

@@ -4,6 +4,6 @@ presets:
   - when: {model: linear, features: aggregation, learner: online, job: evaluation}
     set: {steps: 10000000, algo.lr: 0.002, algo.lr_decay: 1.0}
   - when: {features: fourier}
-    set: {features: fourier, features.order: 5, features.low: [-1], features.high: [999]}
+    set: {features.order: 5, features.low: [-1], features.high: [999]}
   - when: {features: polynomial}
-    set: {features: polynomial, features.degree: 5}
+    set: {features.degree: 5}

@@ -8,7 +8,7 @@ presets:
     set: {steps: 50000}
   # A network reads the angle as (1, cos s, sin s).
   - when: {model: mlp}
-    set: {model: mlp, features: fourier}
+    set: {features: fourier}
   - when: {model: mlp, features: fourier}
     set: {features.order: 1, features.periodic: true, features.damped: false}
   - when: {model: mlp, learner: online}

@@ -149,7 +149,7 @@ class InPython(Policy):
     thread_safe = False
 
     def __init__(self, function: Callable[[Array, Array], Array], spaces: Spaces) -> None:
-        self.obs = np.zeros(spaces.dimensions, spaces.dtype)
+        self.obs: Array = np.zeros(spaces.dimensions, spaces.dtype)
         self.legal, self.reply = np.ones(spaces.actions, bool), np.zeros(spaces.actions)
         self._callback = Callback(lambda *_: np.copyto(self.reply, function(self.obs, self.legal)))
         self.address = self._callback.address

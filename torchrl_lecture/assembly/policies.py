@@ -35,7 +35,7 @@ def build_policy(
     if section["name"] == "random":
         return Fixed(np.ones(spaces.actions))
 
-    source = (
+    source: Any = (
         _saved_agent(group, config) if "path" in section and "_target_" not in section else None
     )
     if source is None:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import OmegaConf
@@ -28,7 +29,7 @@ def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ())
     # Hydra's own compose() needs global state, which the calling program may be using.
     search_path = create_config_search_path(f"file://{CONF}")
     for folder in config_dirs:
-        search_path.append("user", f"file://{folder}")
+        search_path.append("user", f"file://{folder}", SearchPathQuery(provider="main"))
     overrides = [
         f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()
     ]

@@ -40,10 +40,15 @@ def preset_for(
         if facts["expected"] and "expected" not in entry.get("when", {}):
             _drop(entry["set"], TUNED_TO_SAMPLING)
         facts["model"] = typed.get("model", preset.get("model", "linear"))
-        facts["features"] = typed.get("features", preset.get("features"))
-        if all(facts[key] in _listed(wanted) for key, wanted in entry.get("when", {}).items()):
-            _drop_what_differs(preset, entry["set"], usual_features)
-            preset.update(entry["set"])
+        features = (
+            preset.get("features") if facts["model"] == preset.get("model", "linear") else None
+        )
+        facts["features"] = typed.get("features", features or usual_features(facts["model"]))
+        when = entry.get("when", {})
+        if all(facts[key] in _listed(wanted) for key, wanted in when.items()):
+            tuned_to = {group: facts[group] for group in ("model", "features") if group in when}
+            _drop_what_differs(preset, tuned_to | entry["set"], usual_features)
+            preset.update(tuned_to | entry["set"])
 
     _drop_what_differs(preset, typed, usual_features)
     for key in [*typed, *(typed.get("grid") or {})]:

@@ -13,24 +13,25 @@ StepResult = tuple[Any, float, bool, bool, dict[str, Any]]
 
 
 class ProblemEnv(gym.Env[Any, Any]):
-    """Runs the kernels as plain Python. An action that the mask forbids counts as the first legal."""
+    """Runs the kernels as plain Python. The time limit is left to a TimeLimit wrapper.
+
+    An action that the mask forbids counts as the first legal one.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.observation_space, self.action_space = problem.spaces.in_gymnasium()
-        self.state, self.age = np.zeros(problem.state_size), 0
+        self.state = np.zeros(problem.state_size)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        self._words, self.age = _words(self.np_random), 0
+        self._words = _words(self.np_random)
         with np.errstate(over="ignore"):  # the generator's arithmetic wraps around
             reset(self._frozen(), self.state, self._words)
         return self._show(self.state)
 
     def step(self, action: Any) -> StepResult:
-        result = self._advance(self.state, action, self._words)
-        self.age += 1
-        return result
+        return self._advance(self.state, action, self._words)
 
     def sample_step(self, action: Any, rng: np.random.Generator) -> StepResult:
         """What `step` might return, with noise from `rng`. The episode stays where it is."""
@@ -42,7 +43,7 @@ class ProblemEnv(gym.Env[Any, Any]):
         with np.errstate(over="ignore"):
             reward, terminated = step(self._frozen(), state, action, words)
         obs, info = self._show(state)
-        return obs, float(reward), bool(terminated), self.age + 1 == self.problem.time_limit, info
+        return obs, float(reward), bool(terminated), False, info
 
     def _show(self, state: Array) -> tuple[Any, dict[str, Any]]:
         spaces = self.problem.spaces

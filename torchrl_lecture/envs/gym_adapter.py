@@ -60,7 +60,7 @@ class GymProblem(Problem):
         self._callbacks = [Callback(f) for f in (self._reset, self._step, self._branch)]
         self.on_reset, self.on_step, self.on_branch = (c.address for c in self._callbacks)
         # Python and the kernels pass everything else through these.
-        self.obs = np.zeros(self.spaces.dimensions, self.spaces.dtype)
+        self.obs: Array = np.zeros(self.spaces.dimensions, self.spaces.dtype)
         self.legal = np.ones(self.spaces.actions, bool)
         self.result = np.zeros(2)
         self.branch_seed = np.zeros(1, np.uint64)

@@ -37,7 +37,7 @@ def from_factory(make: Callable[[], Env], use_table: bool = True) -> Problem:
         inner, time_limit = peel(sample)
         if isinstance(inner, ProblemEnv):
             problem = copy.copy(inner.problem)
-            problem.time_limit = min({time_limit, problem.time_limit} - {0}, default=0)
+            problem.time_limit = time_limit
             return problem
         table = read_table(sample) if use_table else None
         return table or GymProblem(make, sample)

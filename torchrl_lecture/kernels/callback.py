@@ -41,7 +41,7 @@ def _jump(typing_context: Any, address: Any, first: Any, second: Any) -> Any:
     return types.int64(types.int64, types.int64, types.int64), generate
 
 
-@compiled_as(lambda address, first, second: _jump(address, first, second) != 0)  # type: ignore
+@compiled_as(lambda address, first, second: _jump(address, first, second) != 0)
 def call_python(address: int, first: int, second: int) -> bool:
     """Run the Callback at `address`. False means that it raised."""
     return bool(_SIGNATURE(address)(int(first), int(second)))

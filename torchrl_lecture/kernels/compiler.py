@@ -64,7 +64,7 @@ def fresh_kernel(function: FunctionType) -> FunctionType:
 
 def compile_kernel(function: Callable[..., Any], *example: Any) -> Callable[..., Any]:
     """Compile `function` for arguments of the same types as `example`, or load it from disk."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         return function
     assert isinstance(function, FunctionType)
     signature = tuple(numba.typeof(argument) for argument in example)
@@ -74,7 +74,7 @@ def compile_kernel(function: Callable[..., Any], *example: Any) -> Callable[...,
         started = time.perf_counter()
         variant = _copy(function, function.__globals__)
         variant.__qualname__ = name
-        dispatcher = numba.njit(cache=True, nogil=True, **OPTIONS)(variant)  # type: ignore
+        dispatcher = numba.njit(cache=True, nogil=True, **OPTIONS)(variant)
         dispatcher.compile(signature)
         dispatcher.disable_compile()
         _compiled[name] = dispatcher

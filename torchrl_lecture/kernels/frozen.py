@@ -47,8 +47,8 @@ def freeze(name: str, fields: dict[str, Any], methods: dict[str, Any]) -> Frozen
     """A named tuple of `fields`, whose type stands for exactly this code in `methods`."""
     unique = f"{name}_{fingerprint(tuple(fields), tuple(methods.items()))}"
     if unique not in globals():
-        kind: Any = namedtuple(unique, fields, module=__name__)  # type: ignore[misc]
-        kind.methods = {key: fresh_kernel(method) for key, method in methods.items()}
+        kind = namedtuple(unique, fields, module=__name__)  # type: ignore[misc]
+        kind.methods = {k: fresh_kernel(m) for k, m in methods.items()}  # type: ignore[attr-defined]
         globals()[unique] = kind  # Numba's cache finds the type again by this name
     return globals()[unique](**fields)
 
@@ -69,9 +69,9 @@ def dispatch(method: str) -> Callable[..., Any]:
 
 def compiled_as_tuple(kind: Kind) -> Kind:
     """Let kernels make this dataclass, as a named tuple. Numba's own cannot leave fields out."""
-    defaults = {field.name: field.default for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    defaults = {field.name: field.default for field in dataclasses.fields(kind)}
     name, listed = f"{kind.__name__}Tuple", ", ".join(defaults)
-    globals()[name] = namedtuple(name, defaults, module=__name__)  # type: ignore[misc]
+    globals()[name] = namedtuple(name, defaults, module=__name__)
     body = eval(
         f"lambda {listed}: {name}({listed})", globals()
     )  # Numba needs a signature spelt out

@@ -1,5 +1,7 @@
 """The only operations with a body for each engine: tensors here, numbers in the decorator."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import torch
@@ -11,27 +13,41 @@ from ..kernels.arrays import best_legal
 Number = Any  # a float on the compiled engine, a tensor on the torch engine
 
 
-@compiled_as(lambda value, low, high: min(max(value, low), high))
+def on_numbers(body: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`body` serves compiled code, and Python calls that involve no tensor."""
+
+    def decorate(on_tensors: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(on_tensors)
+        def either(*args: Any) -> Any:
+            return (on_tensors if any(isinstance(a, Tensor) for a in args) else body)(*args)
+
+        return compiled_as(body)(either)
+
+    return decorate
+
+
+@on_numbers(lambda value, low, high: min(max(value, low), high))
 def clip(value: Number, low: Number, high: Number) -> Number:
-    return value.clamp(min=low).clamp(max=high)
+    return torch.as_tensor(value).clamp(min=low).clamp(max=high)
 
 
-@compiled_as(lambda condition, if_true, if_false: if_true if condition else if_false)
+@on_numbers(lambda condition, if_true, if_false: if_true if condition else if_false)
 def where(condition: Number, if_true: Number, if_false: Number) -> Number:
     # Two Python floats would come out in single precision.
-    return torch.where(condition, torch.as_tensor(if_true, dtype=_dtype(if_true)), if_false)
+    if_true = torch.as_tensor(if_true, dtype=_dtype(if_true))
+    return torch.where(torch.as_tensor(condition), if_true, if_false)
 
 
 def _dtype(value: Number) -> torch.dtype:
     return value.dtype if isinstance(value, Tensor) else torch.float64
 
 
-@compiled_as(best_legal)
+@on_numbers(best_legal)
 def best_action(values: Number, legal: Number) -> Number:
     return values.masked_fill(~legal, -torch.inf).argmax(-1)
 
 
-@compiled_as(lambda values, action: values[action])
+@on_numbers(lambda values, action: values[action])
 def pick(values: Number, action: Number) -> Number:
     """Q(s, action) from Q(s, ·). From a model with one output, V(s), whatever the action."""
     if values.shape[-1] == 1:
@@ -46,6 +62,6 @@ def _weighted_sum(values: Array, probabilities: Array) -> float:
     return total
 
 
-@compiled_as(_weighted_sum)
+@on_numbers(_weighted_sum)
 def expectation(values: Number, probabilities: Number) -> Number:
     return (probabilities * values).sum(-1)

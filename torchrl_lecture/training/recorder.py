@@ -68,7 +68,8 @@ class Recorder:
 
     def _means(self, values: Array) -> dict[str, float]:
         """Over the runs of each setting. Diverged runs are counted beside the mean."""
-        study, scalars = self.job.study, {}
+        study = self.job.study
+        scalars: dict[str, float] = {}
         by_setting = values.reshape(len(study.settings), len(study.repeats), -1)
         known = ~np.isnan(by_setting) & self.reporting.reshape(*by_setting.shape[:2], 1)
         with np.errstate(all="ignore"):

@@ -72,7 +72,8 @@ def run_job(request: Request) -> Result:
 def _at_its_end(config: Config, summary: dict[str, Any]) -> bool:
     """False for an extension that was killed before it wrote a summary of its own."""
     clock = "episodes" if config["episodes"] else "steps"
-    return bool(summary[clock] >= config[clock])
+    stopped = all(run["status"] == "diverged" for run in summary["runs"])
+    return bool(summary[clock] >= config[clock] or stopped)
 
 
 def _train(
