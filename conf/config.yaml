@@ -27,6 +27,7 @@ trust: false
 device: auto
 engine: auto
 threads: null
+subprocesses: null
 progress: true
 
 log:

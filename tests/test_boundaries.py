@@ -24,7 +24,7 @@ ONLINE = [
     "expected_sarsa",
     "double_q",
     "etd algo.lr=0.2",
-    "tdc",
+    "tdc algo.lr=5 algo.dual_lr_ratio=0.2",
     "tdrc",
     "msbe algo.lr=30",
     "residual algo.lr=30",

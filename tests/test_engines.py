@@ -82,10 +82,14 @@ def test_a_neural_run_of_a_study_equals_that_run_alone(train):
 
 def test_both_forms_of_the_example_loss_agree(train, monkeypatch, capsys):
     monkeypatch.syspath_prepend(ROOT)
-    job = "algo=td env=boyan steps=200 loss=custom +loss.kappa=2 loss._target_=examples.huber_td."
-    rule, plain, usual = train(f"{job}HuberTD"), train(f"{job}HuberLoss"), train(job[:28])
+    job = (
+        "algo=td env=boyan steps=200 loss=custom +loss.tau=0.9 loss._target_=examples.expectile_td."
+    )
+    rule, plain, usual = train(f"{job}ExpectileTD"), train(f"{job}ExpectileLoss"), train(job[:28])
     said = capsys.readouterr().out
-    assert "HuberTD (prediction of V): linear model on own features (4 weights), compiled" in said
+    assert (
+        "ExpectileTD (prediction of V): linear model on own features (4 weights), compiled" in said
+    )
     np.testing.assert_allclose(weights(rule), weights(plain), atol=1e-12)
     assert not np.allclose(weights(rule), weights(usual))
 

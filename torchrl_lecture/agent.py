@@ -10,14 +10,18 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from .acting.policies import EpsilonGreedy, Greedy, InPython, Policy, SavedLinear, Softmax
-from .acting.predictors import LinearPredictor
+from .acting.networks import predictor_for
+from .acting.policies import EpsilonGreedy, InPython, Policy, Saved
+from .acting.predictors import CompiledPredictor, Predictor
 from .assembly.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
 from .config.targets import foreign_code
 from .config.tree import Config
 from .envs import Spaces
 from .errors import UsageError
 from .kernels import Array
+from .kernels.random import WORDS
+from .models.normalise import frozen
+from .models.runs import Runs, Trainable
 from .storage.checkpoints import newest_checkpoint, read_checkpoint
 from .storage.folder import RunFolder
 
@@ -28,12 +32,12 @@ class Agent:
     `model` is a plain nn.Module, and `model(agent.encode(obs))` is its output at one observation.
     """
 
-    def __init__(self, networks: Networks, model: torch.nn.Module, steps: int) -> None:
+    def __init__(self, networks: Networks, parts: Trainable, steps: int) -> None:
         self.config: Config = networks.config
-        self.spaces, self.model, self.steps = networks.spaces, model.eval(), steps
-        self._networks, self._head = networks, networks.head
-        self._encoder = networks.encoder(model, torch.device("cpu"))
-        self._chooser = Softmax() if self._head == POLICY else Greedy()
+        self.spaces, self.model, self.steps = networks.spaces, parts.model.eval(), steps
+        self._networks, self._head, self._helpers = networks, networks.head, parts.loss.eval()
+        self._encoder = networks.encoder(self.model, torch.device("cpu"))
+        self._chooser = networks.final_policy(sampling=True)
 
     def encode(self, obs: Any) -> torch.Tensor:
         """The features of one observation."""
@@ -46,8 +50,16 @@ class Agent:
 
     def act(
         self, obs: Any, mask: ArrayLike | None = None, rng: np.random.Generator | None = None
-    ) -> int:
+    ) -> Any:
         """The best action among those that `mask` allows. With `rng`, a draw from the policy."""
+        if self.spaces.control_space:
+            self._needs((POLICY,), "actions")
+            control, command = np.zeros((2, self.spaces.controls))
+            words = rng.integers(2**64, size=WORDS, dtype=np.uint64) if rng else control
+            with np.errstate(over="ignore"):
+                steering = self._networks.final_policy(sampling=rng is not None)
+                steering.steer(self._outputs(self.spaces.flatten(obs)), words, control, command)
+            return self.spaces.control_space.unflatten(command)
         if rng is not None:
             return (
                 int(rng.choice(self.spaces.actions, p=self.probabilities(obs, mask)))
@@ -60,6 +72,8 @@ class Agent:
     def probabilities(self, obs: Any, mask: ArrayLike | None = None) -> Array:
         """π(· | obs). An agent with action values puts everything on the best action."""
         self._needs((ACTION_VALUES, POLICY), "actions")
+        if self.spaces.controls:
+            raise UsageError("Vector actions have no list of probabilities; use act, with rng=.")
         return self._chances(self._chooser, 0.0, self.spaces.flatten(obs), self._legal(mask))
 
     def q(self, obs: Any) -> Array:
@@ -68,14 +82,19 @@ class Agent:
         return self._outputs(self.spaces.flatten(obs))
 
     def value(self, obs: Any, mask: ArrayLike | None = None) -> float:
-        """V(obs). From action values, the largest that `mask` allows."""
+        """V(obs), by the critic if there is one. From action values, the largest that `mask` allows."""
+        if critic := getattr(self._helpers, "critic", None):
+            with torch.no_grad():
+                return float(
+                    critic(self.encode(obs)[None]) * getattr(self._helpers, "reward_scale", 1)
+                )
         self._needs((STATE_VALUES, ACTION_VALUES), "values")
         outputs = self._outputs(self.spaces.flatten(obs))
         if self._head == STATE_VALUES:
             return float(outputs[0])
         if self.config["job"] == "evaluation" and len(outputs) > 1:
             raise UsageError(
-                "This agent has the action values of a given policy; weight agent.q(obs) by that policy."
+                "This agent has Q of a given policy; weight agent.q(obs) by that policy."
             )
         return float(outputs[self._legal(mask)].max())
 
@@ -85,11 +104,17 @@ class Agent:
         if epsilon and self._head == POLICY:
             raise UsageError("A softmax policy explores by itself; leave its epsilon at 0.")
         chooser = EpsilonGreedy() if epsilon else self._chooser
-        if self._networks.is_linear(self.model) and not self._networks.twin:
-            weights = next(self.model.parameters()).detach().numpy().reshape(1, -1)
-            model = LinearPredictor(self._encoder.basis, weights, self.spaces.actions)
-            return SavedLinear(model, chooser, epsilon)
+        if isinstance(predictor := self.predictor(), CompiledPredictor):
+            return Saved(predictor, chooser, epsilon)
+        if self.spaces.controls:
+            raise UsageError("With vector actions, only a model=mlp agent can be the policy.")
         return InPython(lambda obs, legal: self._chances(chooser, epsilon, obs, legal), self.spaces)
+
+    def predictor(self) -> Predictor:
+        """The model, for one lane of a rollout."""
+        alone = [Trainable(self.model, torch.nn.Module())]
+        runs = Runs(alone, np.zeros(1, int), [0], {}, torch.device("cpu"), print)
+        return predictor_for(runs, self._encoder, self._networks.outputs, lanes=1)
 
     def _chances(self, chooser: Policy, epsilon: float, flat: Array, legal: Array) -> Array:
         return np.asarray(
@@ -141,18 +166,22 @@ def load(
     if not (isinstance(run, int | np.integer) and 0 <= run < count):
         raise UsageError(f"There is no run {run!r} in {path}; choose from 0 to {count - 1}.")
 
-    with torch.random.fork_rng(devices=[]):
-        networks = Networks(config, Spaces(**saved["spaces"]), saved["head"], objects)
-        model = networks.model()
     stored = {name: rows[run] for name, rows in weights["parameters"].items()}
     stored |= weights["fixed"].get(run, {})
-    for name, tensor in [*model.named_parameters(), *model.named_buffers()]:
-        found = stored.get(f"model.{name}")
+    with torch.random.fork_rng(devices=[]):
+        networks = Networks(config, Spaces(**saved["spaces"]), saved["head"], objects)
+        parts = Trainable(networks.model(), torch.nn.Module())
+        if config["loss"]["name"] != "custom" and any(n.startswith("loss.critic.") for n in stored):
+            parts.loss.critic = networks.critic()
+    if "loss.reward_scale" in stored:
+        parts.loss.reward_scale = frozen(torch.ones(()))
+    for name, tensor in [*parts.named_parameters(), *parts.named_buffers()]:
+        found = stored.get(name)
         if found is None or (
             found.shape != tensor.shape and isinstance(tensor, torch.nn.Parameter)
         ):
             raise UsageError(
-                f"The model's {name} does not match the checkpoint; use the model that was trained."
+                f"{name} does not match the checkpoint; use the model that was trained."
             )
         tensor.data = found.clone()
-    return Agent(networks, model, int(weights["steps"][run]))
+    return Agent(networks, parts, int(weights["steps"][run]))

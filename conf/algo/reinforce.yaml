@@ -1,8 +1,9 @@
 # Monte Carlo policy gradient, one update an episode
+defaults: [_step_size, _self_]
 learner: episodes
 loss: reinforce
-lr: null
-lr_decay: null
-lr_power: 0.0
-lr_delay: 1.0
 discounted: true
+baseline: false
+dual_lr_ratio: 1.0
+squash: false
+expected: false

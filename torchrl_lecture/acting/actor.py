@@ -10,7 +10,7 @@ from ..kernels.arrays import copy_into
 from ..kernels.random import draw, uniform
 from .labels import Labels, label
 from .lanes import NO_ACTION, NOT_COVERED, OK, RAISED, begin_episode, check_step, take_step
-from .policies import Policy, probabilities
+from .policies import Policy, probabilities, steer
 from .schedule import Schedule
 
 
@@ -49,6 +49,7 @@ def choose(actor: Frozen, lane: Record) -> None:
     now = lane.transition
     probabilities(actor.behaviour, now.obs, now.legal, lane.values, lane.epsilon, lane.behaviour)
     now.action = draw(lane.behaviour, lane.action_rng)
+    steer(actor.behaviour, lane.values, lane.action_rng, now.control, lane.command)
     ratio = 1.0
     if actor.weighs:
         probabilities(actor.policy, now.obs, now.legal, lane.values, lane.epsilon, lane.policy)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.transitions import transition_type
 from ..envs import Problem
-from ..envs.problem import FAILED, TERMINATED, TRUNCATED, observe, reset, step
+from ..envs.problem import FAILED, TERMINATED, TRUNCATED, execute, observe, reset
 from ..errors import TrainingError, one_line
 from ..kernels import Array, Frozen, Record, compile_kernel, kernel, record_type
 from ..kernels.arrays import CACHE_LINE_PAIR
@@ -27,7 +27,7 @@ NEVER = 2**62
 
 
 class Limit(NamedTuple):
-    """A lane runs until it has reached either count."""
+    """A lane goes on until its run has taken these steps, or the lane these episodes."""
 
     steps: int = NEVER
     episodes: int = NEVER
@@ -43,13 +43,17 @@ def lane_type(problem: Problem) -> np.dtype[Any]:
         state=state,
         second_state=state,
         **dict.fromkeys(STREAMS, (np.uint64, (WORDS,))),
-        values=per_action,  # the model's outputs at the observation last asked about
+        values=(np.float64, (spaces.policy_outputs,)),  # the model's, where it was last asked
+        command=transition["control"],  # a vector action in the environment's units
         other_values=per_action,
         policy=per_action,
         behaviour=per_action,
         lr=np.float64,
         epsilon=np.float64,
         run=np.int64,  # whose weights this lane acts with
+        slot=np.int64,  # its place among all lanes
+        copy=np.int64,  # and among the `copies` lanes of its run, which take steps in turn
+        copies=np.int64,
         status=np.int64,
         steps=np.int64,
         episodes=np.int64,
@@ -67,13 +71,15 @@ def lane_type(problem: Problem) -> np.dtype[Any]:
 
 
 class Lanes:
-    """`copies` lanes for each run. Their random streams depend on (seed, purpose, repeat, copy)."""
+    """`copies` lanes for each run, with random streams from (seed, purpose, repeat, copy)."""
 
     def __init__(
         self, problem: Problem, seed: int, purpose: Purpose, repeats: Array, copies: int = 1
     ) -> None:
         self.array = np.zeros(len(repeats) * copies, lane_type(problem))
-        self.array["run"] = np.repeat(np.arange(len(repeats)), copies)
+        self.copies = self.array["copies"] = copies
+        self.array["slot"] = np.arange(len(self.array))
+        self.array["run"], self.array["copy"] = np.divmod(self.array["slot"], copies)
         distinct, position = np.unique(repeats, return_inverse=True)
         count = len(STREAMS) * WORDS
         words = np.array(
@@ -106,10 +112,22 @@ class Lanes:
         self.array[:] = self._unused
         self._begin(self.simulator, self.array)
 
+    def by_run(self, field: str) -> Array:
+        """A view [runs, copies]."""
+        return self.array.reshape(-1, self.copies)[field]
+
+    def total(self, field: str) -> Array:
+        return np.asarray(self.by_run(field).sum(axis=1))
+
+    @property
+    def alive(self) -> Array:
+        """Which runs have not diverged."""
+        return np.asarray(self.by_run("status")[:, 0] == OK)
+
     def due(self, limit: Limit) -> Array:
-        """Which lanes have further to go."""
-        within = (self["steps"] < limit.steps) & (self["episodes"] < limit.episodes)
-        return np.asarray(within & (self["status"] == OK))
+        """Which runs have further to go."""
+        unfinished = self.by_run("episodes").min(axis=1) < limit.episodes
+        return np.asarray(unfinished & (self.total("steps") < limit.steps) & self.alive)
 
     def raise_faults(self, during: str = "", cause: BaseException | None = None) -> None:
         faulty = np.flatnonzero(self["status"] > DIVERGED)
@@ -117,7 +135,7 @@ class Lanes:
             lane, cause = self.array[faulty[0]], self.problem.error or cause
             reason = f"your code raised {one_line(cause)}" if cause else FAULTS[lane.status]
             raise TrainingError(
-                f"At step {lane.steps} of {during or f'run {lane.run}'}, {reason}."
+                f"At step {lane.steps * self.copies} of {during or f'run {lane.run}'}, {reason}."
             ) from cause
 
     def state(self) -> dict[str, Any]:
@@ -142,7 +160,8 @@ class Lanes:
 
 @kernel
 def is_due(lane: Record, limit: Limit) -> bool:
-    return bool(lane.status == OK and lane.steps < limit.steps and lane.episodes < limit.episodes)
+    turn = lane.steps * lane.copies + lane.copy
+    return bool(lane.status == OK and turn < limit.steps and lane.episodes < limit.episodes)
 
 
 @kernel
@@ -159,7 +178,7 @@ def begin_episode(simulator: Frozen, lane: Record) -> None:
 def take_step(simulator: Frozen, lane: Record) -> None:
     """Execute the lane's action and fill in what came of it."""
     now = lane.transition
-    now.reward, outcome = step(simulator, lane.state, now.action, lane.env_rng)
+    now.reward, outcome = execute(simulator, lane)
     observe(simulator, lane.state, now.next_obs, now.next_legal)
     now.terminated = outcome == TERMINATED
     now.truncated = outcome == TRUNCATED or now.age + 1 == simulator.time_limit

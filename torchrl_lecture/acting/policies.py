@@ -13,13 +13,14 @@ from ..envs import Spaces
 from ..kernels import Array, Compilable, Frozen, compile_kernel, dispatch
 from ..kernels.arrays import best_legal, copy_into
 from ..kernels.callback import Callback, call_python
-from .predictors import LinearPredictor, linear_outputs
+from .predictors import CompiledPredictor, evaluate
 
 probabilities = dispatch("probabilities")
+steer = dispatch("steer")
 
 
 class Policy(Compilable):
-    kernel_methods = ("probabilities",)
+    kernel_methods = ("probabilities", "steer")
     uses_values = False
 
     def probabilities(
@@ -27,6 +28,9 @@ class Policy(Compilable):
     ) -> None:
         """`values` are the outputs at `obs` of the model in training."""
         raise NotImplementedError
+
+    def steer(self, values: Array, rng: Array, control: Array, command: Array) -> None:
+        """For vector actions: write one as it was drawn, and as the environment takes it."""
 
     @property
     def error(self) -> BaseException | None:
@@ -127,19 +131,22 @@ class Softmax(Policy):
             out[action] /= total
 
 
-class SavedLinear(Policy):
-    """Acts by `head` on the outputs of a linear model of its own."""
+class Saved(Policy):
+    """Acts by `head` on the outputs of a model of its own."""
 
     thread_safe = False
 
-    def __init__(self, model: LinearPredictor, head: Policy, epsilon: float) -> None:
+    def __init__(self, model: CompiledPredictor, head: Policy, epsilon: float) -> None:
         self.model, self.head, self.epsilon = model, head, float(epsilon)
         self.outputs = np.zeros(model.outputs)
+
+    def steer(self, values: Array, rng: Array, control: Array, command: Array) -> None:
+        steer(self.head, self.outputs, rng, control, command)
 
     def probabilities(
         self, obs: Array, legal: Array, values: Array, epsilon: float, out: Array
     ) -> None:
-        linear_outputs(self.model, 0, obs, self.outputs)
+        evaluate(self.model, 0, 0, obs, self.outputs)
         probabilities(self.head, obs, legal, self.outputs, self.epsilon, out)
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from ..features import Basis
 from ..features.basis import encode
 from ..kernels import Array, Compilable, Frozen, Record, dispatch, kernel
-from ..kernels.arrays import copy_into, padded_rows
+from ..kernels.arrays import copy_into, inner, padded_rows
 
 predict = dispatch("predict")
+evaluate = dispatch("evaluate")
 
 
 class Encoded(NamedTuple):
@@ -25,7 +27,7 @@ class Encoded(NamedTuple):
 class Predictor(Compilable):
     """For policies that need no model."""
 
-    kernel_methods = ("predict",)
+    kernel_methods: ClassVar[tuple[str, ...]] = ("predict",)
 
     def predict(self, lane: Record, obs: Array) -> bool:
         """Write the outputs at `obs` into lane.values. False means: ask again after `answer`."""
@@ -34,21 +36,40 @@ class Predictor(Compilable):
     def answer(self, lanes: Array) -> None:
         raise NotImplementedError
 
+    def refresh(self) -> None:
+        """Catch up with weights that live on another device."""
 
-class LinearPredictor(Predictor):
-    """A linear model evaluated in compiled code, for one lane a run.
 
-    `weights` is [runs, outputs × features], and is read in place.
-    """
+class CompiledPredictor(Predictor):
+    """A model evaluated in compiled code. Row r of `weights` is run r's; on the CPU, in place."""
 
-    def __init__(self, basis: Basis, weights: Array, outputs: int) -> None:
-        self.basis, self.weights, self.outputs = basis, weights, outputs
-        self.indices = padded_rows(len(weights), basis.entries, np.uint32)
-        self.values = padded_rows(len(weights), basis.entries, np.float64)
+    kernel_methods = ("predict", "evaluate")
+
+    def __init__(self, basis: Basis, weights: Tensor, outputs: int, lanes: int) -> None:
+        self._source, self._here = weights, weights.cpu()
+        self.basis, self.weights, self.outputs = basis, self._here.numpy(), outputs
+        self.indices = padded_rows(lanes, basis.entries, np.uint32)
+        self.values = padded_rows(lanes, basis.entries, np.float64)
 
     def predict(self, lane: Record, obs: Array) -> bool:
-        linear_outputs(self, lane.run, obs, lane.values)
+        evaluate(self, lane.run, lane.slot, obs, lane.values)
         return True
+
+    def refresh(self) -> None:
+        if self._here is not self._source:
+            self._here.copy_(self._source)
+
+    def evaluate(self, run: int, slot: int, obs: Array, outputs: Array) -> None:
+        """`slot` picks scratch space that no other thread uses."""
+        raise NotImplementedError
+
+
+class LinearPredictor(CompiledPredictor):
+    def evaluate(self, run: int, slot: int, obs: Array, outputs: Array) -> None:
+        features = Encoded(self.indices[slot], self.values[slot])
+        encode(self.basis, obs, features.indices, features.values)
+        for action in range(self.outputs):
+            outputs[action] = dot(self.basis, self.weights[run], 0, features, action)
 
 
 class TorchPredictor(Predictor):
@@ -64,21 +85,14 @@ class TorchPredictor(Predictor):
         return not lane.asking
 
     def answer(self, lanes: Array) -> None:
-        lanes["values"] = self._forward(lanes["query"])
+        outputs = self._forward(lanes["query"])
+        lanes["values"][:, : outputs.shape[1]] = outputs
         lanes["answered"] = lanes["asking"]
 
 
 @kernel
-def linear_outputs(model: Frozen, run: int, obs: Array, outputs: Array) -> None:
-    features = Encoded(model.indices[run], model.values[run])
-    encode(model.basis, obs, features.indices, features.values)
-    for action in range(model.outputs):
-        outputs[action] = dot(model.basis, model.weights[run], 0, features, action)
-
-
-@kernel
 def entry(basis: Frozen, origin: int, features: Encoded, action: int, k: int) -> tuple[int, float]:
-    """The weight's index and the value of the k-th active feature of (s, action)."""
+    """The weight's index and the value of the k-th active feature of (s, action), if sparse."""
     # Unsigned indices spare Numba's check for negative ones.
     if basis.actions:
         position = np.uint64(action * basis.active + k)
@@ -88,8 +102,19 @@ def entry(basis: Frozen, origin: int, features: Encoded, action: int, k: int) ->
 
 
 @kernel
+def block(basis: Frozen, origin: int, features: Encoded, action: int) -> tuple[int, Array]:
+    """The first weight's index and all the values of (s, action), if dense."""
+    offset = action * basis.size
+    first = offset if basis.actions else 0
+    return origin + offset - first, features.values[first : first + basis.size]
+
+
+@kernel
 def dot(basis: Frozen, vector: Array, origin: int, features: Encoded, action: int) -> float:
     """vector[origin:] · x(s, action)."""
+    if basis.dense:
+        start, values = block(basis, origin, features, action)
+        return inner(vector[start:], values)
     total = 0.0
     for k in range(basis.active):
         index, value = entry(basis, origin, features, action, k)

@@ -38,6 +38,8 @@ class Rollout:
             actor.needs_values and type(predictor).answer is not Predictor.answer
         )
         self.threads = threads if shareable and not pauses_soon else 1
+        if shareable and lanes.problem.waits:
+            self.threads = len(lanes)
         self._parts = (actor.freeze(), lanes.simulator, predictor.freeze(), lanes.array)
         self._roll = compile_kernel(_roll, *self._parts, self.store, episodic, Limit(), 0, 0)
 
@@ -47,19 +49,20 @@ class Rollout:
         def roll(first: int, last: int) -> None:
             self._roll(*self._parts, self.store, self.episodic, limit, first, last)
 
+        self.predictor.refresh()
         in_blocks(roll, len(self.lanes), self.threads)
         while self.lanes["asking"].any():
             self.predictor.answer(self.lanes.array)
-            roll(0, len(self.lanes))
+            in_blocks(roll, len(self.lanes), self.threads)
         self.lanes.raise_faults(during, self.actor.error)
 
     def stored(self, lane: int) -> Array:
         return self.store[lane, : self.lanes["stored"][lane]]
 
-    def release(self, lanes: int | Array) -> None:
-        """Empty the stores of `lanes`, and let them go on."""
-        self.lanes["stored"][lanes] = 0
-        self.lanes["ready"][lanes] = False
+    def release(self, runs: int | Array) -> None:
+        """Empty the stores of `runs`, and let them go on."""
+        self.lanes.by_run("stored")[runs] = 0
+        self.lanes.by_run("ready")[runs] = False
 
     def reserve(self, capacity: int) -> None:
         """Let the store hold at least `capacity` transitions a lane."""

@@ -1,6 +1,7 @@
 """Step size and ε over time."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -35,12 +36,13 @@ class Schedule(Compilable):
 
     @classmethod
     def constant(cls, runs: int) -> "Schedule":
-        return cls(*(np.full(runs, value) for value in NEUTRAL.values()))
+        columns: dict[str, Any] = {name: np.full(runs, value) for name, value in NEUTRAL.items()}
+        return cls(**columns)
 
 
 @kernel
 def anneal(schedule: Frozen, lane: Record) -> None:
-    elapsed = lane.episodes if schedule.by_episodes else lane.steps
+    elapsed = lane.episodes if schedule.by_episodes else lane.steps * lane.copies
     progress, run = elapsed / schedule.horizon, lane.run
     lane.lr = schedule.lr[run] * (1.0 - schedule.lr_decay[run] * min(progress, 1.0))
     if schedule.lr_power[run]:

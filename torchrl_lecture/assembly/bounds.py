@@ -6,9 +6,9 @@ import numpy as np
 
 from ..acting.actor import Actor
 from ..acting.lanes import Lanes, Limit
-from ..acting.policies import Fixed
 from ..acting.predictors import Predictor
 from ..acting.rollout import Rollout
+from ..acting.steering import random_policy
 from ..envs import Problem
 from ..kernels import Array
 from ..kernels.random import Purpose
@@ -23,7 +23,7 @@ def estimate_bounds(problem: Problem, seed: int) -> tuple[Array, Array]:
     if np.isfinite([low, high]).all():
         return low, high
     with closing(Lanes(problem, seed, Purpose.BOUNDS, np.zeros(1, int))) as lanes:
-        actor = Actor.following(Fixed(np.ones(problem.spaces.actions)), runs=1)
+        actor = Actor.following(random_policy(problem.spaces), runs=1)
         rollout = Rollout(lanes, actor, Predictor(), capacity=SAMPLED_STEPS)
         rollout.run(Limit(), "the random steps that find the observations' bounds")
     seen = np.concatenate([rollout.store["obs"][0], rollout.store["next_obs"][0]], dtype=float)

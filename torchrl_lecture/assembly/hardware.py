@@ -1,17 +1,18 @@
 """Choosing the engine, the device and the number of threads."""
 
-import os
-
 import torch
 from torch import nn
 
 from ..config.tree import Config
 from ..errors import UsageError
+from ..kernels.parallel import usable_cores
 from ..losses import Rule
 
-# Below these numbers of weights over all runs, a step is mostly overhead, which more hardware adds to.
-WORTH_THREADS = 2**17
-WORTH_A_GPU = 2**21
+# In multiplications an update. Below these it is mostly overhead, which more hardware adds to.
+WORTH_THREADS = 2**22
+WORTH_A_GPU = 2**27
+SOLVED_WITH_THREADS, SOLVED_ON_A_GPU = 360, 2048  # weights of a least-squares problem
+POSITIONS_OF_A_FILTER = 200  # about how often a convolution uses each weight
 
 
 def check_device(config: Config) -> None:
@@ -29,6 +30,8 @@ def choose_engine(config: Config, loss: nn.Module, linear: bool) -> str:
         "a loss written as a Rule": type(loss).forward is not Rule.forward,
         "model=linear on fixed features": not linear,
         "optimizer=sgd": not is_plain_sgd(config),
+        "algo.replay=0": algo.get("replay"),
+        "algo.max_grad_norm=null": algo.get("max_grad_norm"),
         "algo.batch=1": algo.get("batch", 1) > 1,
         "algo.expected=false": algo.get("expected"),
         "device=cpu": config["device"] == "cuda",
@@ -44,14 +47,24 @@ def is_plain_sgd(config: Config) -> bool:
     return options == {"_target_": "torch.optim.SGD"}
 
 
-def choose_device(config: Config, engine: str, weights: int) -> torch.device:
+def work_of_an_update(config: Config, model: nn.Module, runs: int) -> int:
+    algo = config["algo"]
+    batch = algo.get("batch", 1) or algo["copies"] * algo["round"]
+    uses = sum(
+        p.numel() * (POSITIONS_OF_A_FILTER if p.dim() > 2 else 1) for p in model.parameters()
+    )
+    return int(runs * uses * max(batch, 16))  # the optimiser costs as much as a small batch
+
+
+def choose_device(config: Config, engine: str, work: int, size: int) -> torch.device:
     if config["device"] != "auto":
         return torch.device(config["device"])
-    large = engine == "torch" and weights >= WORTH_A_GPU
+    large = engine == "torch" and work >= WORTH_A_GPU
+    if engine == "least_squares":
+        large = size >= SOLVED_ON_A_GPU and config["algo"]["loss"] != "rlstd"
     return torch.device("cuda" if large and torch.cuda.is_available() else "cpu")
 
 
-def choose_threads(config: Config, engine: str, weights: int, size: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    work = {"compiled": WORTH_THREADS, "torch": weights, "least_squares": size**2}[engine]
-    return int(config["threads"] or ((cores or 1) if work >= WORTH_THREADS else 1))
+def choose_threads(config: Config, engine: str, work: int, size: int) -> int:
+    worth = size >= SOLVED_WITH_THREADS if engine == "least_squares" else work >= WORTH_THREADS
+    return int(config["threads"] or (usable_cores() if worth or engine == "compiled" else 1))

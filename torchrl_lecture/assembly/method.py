@@ -11,11 +11,14 @@ from torch import nn
 
 from ..acting.actor import Actor
 from ..acting.labels import Labels
-from ..acting.policies import EpsilonGreedy, Policy, Softmax
+from ..acting.policies import EpsilonGreedy, Policy
 from ..acting.schedule import NEUTRAL, Schedule
+from ..acting.steering import policy_over
+from ..config.defaults import learns_policy
 from ..config.objects import recall
 from ..config.targets import arguments, call, locate
 from ..config.tree import Config
+from ..envs import Spaces
 from ..errors import UsageError
 from ..kernels import Array
 from ..learners.window import looks_forward
@@ -24,13 +27,26 @@ from ..losses.targets import DOUBLE, EXPECTED, MAX, SAMPLED, TARGETS
 from .networks import ACTION_VALUES, POLICY, STATE_VALUES
 from .study import Study
 
-LOSS_SETTINGS = ("lam", "ridge", "kappa", "discounted")  # typed as algo.*, and passed to the loss
+# Typed as algo.*, and passed to the loss.
+LOSS_SETTINGS = ("lam", "ridge", "kappa", "discounted", "clip", "entropy", "value_weight")
 
 
-def head_of(config: Config, evaluating: bool) -> str:
+def head_of(config: Config, spaces: Spaces, evaluating: bool) -> str:
     algo = config["algo"]
-    if algo["learner"] == "episodes":
+    if algo.get("squash") and not (
+        spaces.is_continuous and np.isfinite(spaces.control_range).all()
+    ):
+        raise UsageError(
+            f"algo={algo['name']} with a squashed policy needs Box actions with finite bounds; use "
+            "algo=ppo without algo.squash."
+        )
+    if learns_policy(algo):
         return POLICY
+    if spaces.controls and (not evaluating or algo["values"] == "q" or config["behaviour"]):
+        raise UsageError(
+            f"With vector actions, algo={algo['name']} can only find V of the policy that it "
+            f"follows; to learn a policy, use algo={'sac' if spaces.is_continuous else 'ppo'}."
+        )
     if not evaluating and algo["values"] == "v":
         raise UsageError(
             "Learning a policy needs action values; drop algo.values=v, or add policy=random."
@@ -66,15 +82,18 @@ def build_loss(config: Config, objects: dict[str, Any], head: str, evaluating: b
     return loss
 
 
-def varied_settings(loss: nn.Module, study: Study) -> dict[str, Array]:
-    """The attributes of the loss that the grid varies, with a value for each run."""
+def varied_settings(loss: nn.Module, study: Study, for_learner: bool) -> dict[str, Array]:
+    """The attributes of the loss that the grid varies, with a value for each run.
+
+    `for_learner` means that λ belongs to the learner, which computes the advantages.
+    """
     varied = {}
     for key in study.keys:
         group, name = key.split(".", 1)
-        if group == "loss" or name in LOSS_SETTINGS:
+        if group == "loss" or (name in LOSS_SETTINGS and (name != "lam" or not for_learner)):
             if not isinstance(getattr(loss, name, None), int | float):
                 raise UsageError(
-                    f"{type(loss).__name__} has no number called {name}; take {key} out of the grid."
+                    f"{type(loss).__name__} has no number called {name}; take {key} out of grid."
                 )
             varied[name] = study.column(key)
     return varied
@@ -89,6 +108,7 @@ def second_sample_of(config: Config, loss: nn.Module) -> str | None:
 
 def build_actor(
     config: Config,
+    spaces: Spaces,
     study: Study,
     loss: nn.Module,
     head: str,
@@ -104,7 +124,8 @@ def build_actor(
         by_episodes=config["episodes"] is not None,
     )
     if head == POLICY:
-        return Actor(Softmax(), Softmax(), schedule)
+        drawing = policy_over(spaces, bool(algo.get("squash")), sampling=True)
+        return Actor(drawing, drawing, schedule)
 
     if labels:  # a known value needs no successor and no ratio
         acting = behaviour or policy or EpsilonGreedy()
@@ -133,5 +154,5 @@ def build_actor(
         and algo.get("target") != "max",
         branches=second_sample == "branch",
         borrows=second_sample == "borrow",
-        flips_coin=target == DOUBLE,
+        flips_coin=target == DOUBLE and not algo.get("target_every"),
     )

@@ -5,12 +5,15 @@ from __future__ import annotations
 import copy
 import inspect
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
+from ..acting.policies import Policy
+from ..acting.steering import policy_over
 from ..config.objects import recall
 from ..config.targets import arguments, call, locate
 from ..config.tree import Config
@@ -19,7 +22,18 @@ from ..envs import Problem, Spaces
 from ..errors import UsageError, one_line, suggest
 from ..features import ActionBlocks, Basis, Identity
 from ..kernels import Array
-from ..models import Linear, PerAction, SoftmaxPolicy, Twin
+from ..models import (
+    MLP,
+    Dueling,
+    FactoredPolicy,
+    GaussianPolicy,
+    Linear,
+    PerAction,
+    SoftmaxPolicy,
+    Twin,
+)
+from ..models.mlp import initialise_orthogonally
+from ..models.normalise import Normalise
 from .bounds import estimate_bounds
 
 STATE_VALUES, ACTION_VALUES, POLICY = "v", "q", "policy"
@@ -36,8 +50,10 @@ class Networks:
     problem: Problem | None = None
 
     def __post_init__(self) -> None:
-        self.outputs = 1 if self.head == STATE_VALUES else self.spaces.actions
-        self.twin = self.config["algo"].get("target") == "double"
+        algo = self.config["algo"]
+        self.outputs = 1 if self.head == STATE_VALUES else self.spaces.policy_outputs
+        self.twin = algo.get("target") == "double" and not algo.get("target_every")
+        self.squashed = bool(algo.get("squash"))
         self.basis: Basis = Identity(self.spaces)
         features = self._features()
         self.learned_features = isinstance(features, nn.Module)
@@ -52,29 +68,64 @@ class Networks:
         if self.basis.actions and self.head == STATE_VALUES:
             raise UsageError("State-action features give action values; add algo.values=q.")
 
-    def network(self) -> nn.Module:
-        """A new network from features to `outputs`, initialised from torch's global generator."""
-        inputs, outputs = self.basis.size, 1 if self.basis.actions else self.outputs
-        if self.learned_features:
+    def network(self, outputs: int, extra_inputs: int = 0, make: Any = None) -> nn.Module:
+        """A new network on the features, initialised from torch's global generator."""
+        inputs, make = self.basis.size + extra_inputs, make or self._model
+        front: list[nn.Module] = []
+        if self.config["algo"].get("normalise"):
+            front.append(Normalise(inputs))
+        if self.learned_features and not extra_inputs:
             features = self._features()
-            dtype = dtype_of(features)
-            inputs = features.eval()(torch.zeros(1, inputs, dtype=dtype)).shape[-1]
-            network: nn.Module = nn.Sequential(
-                features.train(), self._model(inputs, outputs).to(dtype)
-            )
-        else:
-            network = self._model(inputs, outputs)
+            inputs = features.eval()(torch.zeros(1, inputs, dtype=dtype_of(features))).shape[-1]
+            front.append(features.train())
+        network = make(inputs, 1 if self.basis.actions else outputs)
+        if front:
+            dtype = dtype_of(front[-1] if self.learned_features else network)
+            network = nn.Sequential(*front, network).to(dtype)
         return PerAction(network) if self.basis.actions else network
 
+    def values(self) -> nn.Module:
+        if self.config["algo"].get("dueling"):
+            if self.basis.actions or self.head == STATE_VALUES:
+                raise UsageError("algo.dueling needs one output for each action; leave it out.")
+            return Dueling(self.network(self.outputs + 1))
+        return self.network(self.outputs)
+
     def model(self) -> nn.Module:
-        if self.head == POLICY:
-            return SoftmaxPolicy(self.network())
-        return Twin(self.network(), self.network()) if self.twin else self.network()
+        if self.head != POLICY:
+            return Twin(self.values(), self.values()) if self.twin else self.values()
+        spaces = self.spaces
+        free_deviations = spaces.is_continuous and not self.squashed
+        network = self._started(self.network(self.outputs // (1 + free_deviations)), 0.01)
+        if spaces.is_continuous:
+            return GaussianPolicy(network, spaces, self.squashed).to(dtype_of(network))
+        if spaces.control_space:
+            return FactoredPolicy(network, spaces.control_space.categories.tolist())
+        return SoftmaxPolicy(network)
+
+    def critic(self, extra_inputs: int = 0) -> nn.Module:
+        """V, or with the action as extra inputs Q. A model given as an object has the wrong
+        number of outputs, so its critic is an MLP.
+        """
+        if self.basis.actions:
+            raise UsageError("A critic needs features of the state alone; use features=identity.")
+        given = isinstance(recall("model", self.config["model"], self.objects), nn.Module)
+        return self._started(self.network(1, extra_inputs, MLP if given else None), 1.0)
+
+    def _started(self, network: nn.Module, last_gain: float) -> nn.Module:
+        built_in = self.config["model"]["name"] in ("mlp", "cnn") and not self.learned_features
+        if built_in and not self.config["algo"].get("replay"):
+            initialise_orthogonally(network, last_gain)
+        return network
+
+    def final_policy(self, sampling: bool) -> Policy:
+        """How the model's outputs become actions when it is not exploring."""
+        return policy_over(self.spaces, self.squashed, sampling and self.head == POLICY)
 
     def dual(self, like_model: bool) -> nn.Module:
         """The second network of the gradient TD family. A linear one starts at 0."""
         if like_model and self.config["algo"].get("dual", "model") == "model":
-            return self.network()
+            return self.network(self.outputs)
         network = Linear(self.basis.size, 1 if self.basis.actions else self.outputs)
         return PerAction(network) if self.basis.actions else network
 
@@ -85,7 +136,7 @@ class Networks:
 
     def encoder(self, model: nn.Module, device: torch.device, dense: bool = False) -> Encoder:
         sparse = not dense and self.is_linear(model) and self.basis.active < self.basis.size
-        return Encoder(self.basis, sparse, dtype_of(model), device)
+        return Encoder(self.basis, sparse, dtype_of(model), device, self.spaces.controls > 0)
 
     def check(self, model: nn.Module) -> None:
         """Refuse a user's model or basis that does not fit, before it can do harm."""
@@ -95,7 +146,8 @@ class Networks:
                 f"The features have indices outside 0 to {self.basis.size - 1}; correct their size."
             )
         features = self.encoder(model, torch.device("cpu"))(self.sample_observations()[:2])
-        wanted = f"it must map [batch, {self.basis.size}] to [batch, {self.outputs}]"
+        outputs = self.outputs // (1 + (self.spaces.is_continuous and not self.squashed))
+        wanted = f"it must map [batch, {self.basis.size}] to [batch, {max(outputs, 1)}]"
         try:
             with torch.no_grad():
                 shape = list(model.eval()(features).shape)
@@ -184,11 +236,14 @@ class Networks:
         left_open = [
             name
             for name, p in parameters.items()
-            if name not in settings and p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD
+            if name not in (*settings, "spaces")
+            and p.default is p.empty
+            and p.kind is p.POSITIONAL_OR_KEYWORD
         ]
         if not {"inputs", "outputs"} & parameters.keys():
             settings |= dict(zip(left_open, (inputs, outputs), strict=False))
-        model = call("model", source, settings, inputs=lambda: inputs, outputs=lambda: outputs)
+        offered = {"inputs": inputs, "outputs": outputs, "spaces": self.spaces}
+        model = call("model", source, settings, **{k: partial(offered.get, k) for k in offered})
         if not isinstance(model, nn.Module):
             raise UsageError(f"model made a {type(model).__name__}; it must make an nn.Module.")
         return model

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from ..acting.policies import Fixed, InPython, Policy
+from ..acting.steering import random_policy
 from ..agent import Agent, load
 from ..config.objects import recall
 from ..config.targets import arguments, call, locate
@@ -33,7 +34,7 @@ def build_policy(
     if section["name"] == "none":
         return None
     if section["name"] == "random":
-        return Fixed(np.ones(spaces.actions))
+        return random_policy(spaces)
 
     source: Any = (
         _saved_agent(group, config) if "path" in section and "_target_" not in section else None
@@ -53,6 +54,8 @@ def build_policy(
         if source.spaces != spaces:
             raise UsageError(f"The {group} was trained on other spaces; use its own environment.")
         policy = source.as_policy(section.get("epsilon", 0.0))
+    elif spaces.controls:
+        raise UsageError(f"With vector actions, {group}= can be random or checkpoint only.")
     elif callable(source):
         policy = InPython(partial(_ask, group, source, spaces), spaces)
     else:
@@ -87,7 +90,8 @@ def _ask(
         chances = 1.0 * (np.arange(spaces.actions) + spaces.first_action == chances)
     if chances.shape != legal.shape or chances.min() < 0 or not abs(chances.sum() - 1) < 1e-4:
         raise UsageError(
-            f"The {group} returned {reply!r}; return an action, or {spaces.actions} probabilities that sum to 1."
+            f"The {group} returned {reply!r}; return an action, or {spaces.actions} "
+            "probabilities that sum to 1."
         )
     if legal.any() and not chances[legal].any():
         raise UsageError(

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import numpy as np
 from torch import nn
 
 from ..acting.actor import Actor
+from ..config.defaults import in_rounds, learns_policy
 from ..config.tree import Config
 from ..envs import Problem
 from ..errors import UsageError
 from ..learners.window import looks_forward
-from ..losses import LSTD, TD, EmphaticTD, RecursiveLSTD, Regression, Reinforce, Rule, TrueOnlineTD
+from ..losses import (
+    A2C,
+    LSTD,
+    SAC,
+    TD,
+    CriticOnly,
+    EmphaticTD,
+    HuberTD,
+    RecursiveLSTD,
+    Regression,
+    Reinforce,
+    Rule,
+    TrueOnlineTD,
+)
 from ..losses.targets import DOUBLE
 
 
@@ -30,10 +43,12 @@ def check_method(
     solved, by_episodes = algo["learner"] == "least_squares", algo["learner"] == "episodes"
     refuse_if(
         solved != isinstance(loss, LSTD | RecursiveLSTD)
-        or (isinstance(loss, Rule) and by_episodes)
+        or (isinstance(loss, Rule) and learns_policy(algo))
+        or (isinstance(loss, A2C | CriticOnly) and algo["learner"] != "on_policy")
+        or (isinstance(loss, SAC) and algo["learner"] != "off_policy")
         or (isinstance(loss, Reinforce) and not by_episodes),
         f"{name} cannot train the loss {type(loss).__name__}; a value loss goes with algo=td, a "
-        "policy loss with algo=reinforce and least squares with algo=lstd.",
+        "policy loss with algo=reinforce, ppo or sac, and least squares with algo=lstd.",
     )
     refuse_if(
         not linear and (solved or isinstance(loss, TrueOnlineTD)),
@@ -44,13 +59,14 @@ def check_method(
         f"{name} needs algo.ridge above 0 and runs on the CPU; otherwise use algo=lstd.",
     )
     refuse_if(
-        actor.branches and not (problem.can_branch or algo["expected"]),
+        actor.branches and not (problem.can_branch or algo.get("expected")),
         f"{name} needs two successors of one state, and {env} cannot branch; use algo=primal_dual "
         "or algo=bff, or give the environment a sample_step method.",
     )
     refuse_if(
         actor.borrows and not problem.can_borrow,
-        f"{name} adds one step to another state, which has no meaning in {env}; use algo=primal_dual.",
+        f"{name} adds one step to another state, which has no meaning in {env}; use "
+        "algo=primal_dual.",
     )
     refuse_if(
         actor.borrows and actor.weighs and not actor.action_values,
@@ -62,23 +78,24 @@ def check_method(
     )
     endless = not problem.time_limit and problem.table and not problem.table.terminated.any()
     refuse_if(
-        endless and (by_episodes or config["episodes"]),
+        endless and not algo.get("expected") and (by_episodes or config["episodes"]),
         f"Episodes of {env} never end, and this job counts on them; set env.time_limit=100, say.",
     )
-    if by_episodes:
+    if learns_policy(algo):
         refuse_if(
-            problem.spaces.actions < 2,
+            problem.spaces.policy_outputs < 2,
             f"{env} has no choice of action for {name} to learn; use algo=td.",
         )
         behaviour = config["behaviour"]
         refuse_if(
             behaviour and behaviour["name"] != "none",
-            f"{name} is on-policy; drop behaviour=, or use algo=q_learning.",
+            f"{name} follows its own policy; drop behaviour=, or use algo=q_learning.",
         )
     refuse_if(
-        algo.get("lam") and not hasattr(loss, "lam"),
+        algo.get("lam") and not (hasattr(loss, "lam") or learns_policy(algo)),
         f"{type(loss).__name__} has no setting lam; set algo.lam=0, or give the class one.",
     )
+    _check_rounds(config, loss, actor)
     _check_timing(config, loss, actor)
     if algo.get("expected"):
         _check_expected(config, problem, loss, actor)
@@ -87,14 +104,14 @@ def check_method(
 def _check_timing(config: Config, loss: nn.Module, actor: Actor) -> None:
     algo, forward = config["algo"], looks_forward(config["algo"])
     refuse_if(
-        forward and (type(loss) not in (TD, Regression) or actor.flips_coin),
+        forward and (type(loss) not in (TD, HuberTD, Regression) or actor.flips_coin),
         f"algo.n and algo.view=forward need a TD target, not {type(loss).__name__}; use algo=td.",
     )
     lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
     carries = isinstance(loss, Rule) and ("memory" in loss.terms or np.any(loss.keeps_trace(lam)))
     refuse_if(
         carries and not forward and algo.get("batch", 1) > 1,
-        "Traces are carried one step at a time; set algo.batch=1, or use algo=td algo.view=forward.",
+        "Traces are carried one step at a time; set algo.batch=1, or use algo.view=forward.",
     )
 
 
@@ -105,7 +122,7 @@ def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Ac
         "algo.expected=true sums over a table, and this environment has none; try env=baird.",
     )
     refuse_if(config["episodes"], "algo.expected=true plays no episodes; count sweeps with steps=.")
-    if algo["learner"] == "least_squares":
+    if algo["learner"] != "online":
         return
     lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
     by_the_step = isinstance(loss, Rule) and type(loss).forward is Rule.forward
@@ -113,6 +130,7 @@ def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Ac
         not by_the_step
         or actor.borrows
         or actor.flips_coin
+        or algo["replay"]
         or algo.get("n", 1) > 1
         or ("memory" in loss.terms and not isinstance(loss, EmphaticTD)),  # type: ignore[operator]
         f"This form of algo={algo['name']} has no expected update here; drop algo.expected, or use "
@@ -124,11 +142,35 @@ def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Ac
     )
 
 
-def check_memory(needed: float, what: str, remedy: str) -> None:
-    if hasattr(os, "sysconf"):
-        available = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+def _check_rounds(config: Config, loss: nn.Module, actor: Actor) -> None:
+    algo = config["algo"]
+    name = f"algo={algo['name']}"
+    refuse_if(
+        in_rounds(algo) and config["episodes"],
+        f"{name} works in rounds of steps; give its length as steps=.",
+    )
+    refuse_if(
+        not algo.get("replay") and (algo.get("target_every") or algo["learner"] == "off_policy"),
+        "A target network goes with a replay buffer; set algo.replay=10000, say.",
+    )
+    refuse_if(
+        algo["learner"] == "off_policy" and not algo["target_every"],
+        f"{name} needs its target network; set algo.target_every=1.",
+    )
+    if algo.get("replay") and isinstance(loss, Rule):
         refuse_if(
-            needed > available,
-            f"{what} would need about {needed / 2**30:,.0f} GiB, and this machine has "
-            f"{available / 2**30:,.0f}; {remedy}.",
+            algo.get("view") == "forward" or "memory" in loss.terms or algo.get("lam"),
+            "Replayed steps come in no order, so they carry no trace; use algo=dqn, with algo.n.",
+        )
+        refuse_if(
+            actor.looks_ahead and actor.policy.uses_values,
+            f"{name} is on-policy, and a replay buffer holds old policies' steps; use algo=dqn.",
+        )
+        refuse_if(
+            algo.get("n", 1) > 1 and not actor.cuts_traces and actor.behaviour is not actor.policy,
+            "Replayed n-step returns have no importance ratios; set algo.n=1.",
+        )
+        refuse_if(
+            algo["target_every"] and loss.terms & {"next_value", "second_value"},
+            f"{name} differentiates its target; set algo.target_every=0.",
         )

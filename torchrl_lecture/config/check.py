@@ -65,12 +65,21 @@ _KEYS: list[tuple[Kind, str]] = [
     (POSITIVE, "diverge_at checkpoint.seconds algo.lr_delay algo.epsilon_span features.width"),
     (_whole(0), "seed first_run eval.episodes features.order features.degree features.levels"),
     (_whole(0), "policy.run behaviour.run"),
-    (_whole(1), "runs checkpoint.keep eval.max_steps algo.n algo.batch algo.round algo.solves"),
+    (_whole(1), "runs checkpoint.keep eval.max_steps algo.n algo.round algo.solves"),
     (_whole(1), "algo.memory features.tilings features.tiles features.groups features.centres"),
     (_or_null(_whole(0)), "env.time_limit eval.time_limit"),
     (_or_null(_whole(1)), "steps episodes horizon threads log.every eval.every checkpoint.every"),
     (FLAG, "trust progress eval.sample algo.expected algo.discounted env.use_table state_action"),
     (FLAG, "algo.labelled features.damped features.periodic"),
+    (FLAG, "algo.baseline algo.dueling algo.squash algo.normalise algo.normalise_reward"),
+    (FLAG, "algo.normalise_advantage"),
+    (_or_null(FLAG), "subprocesses"),
+    (SHARE, "algo.tau"),
+    (NOT_NEGATIVE, "algo.clip algo.entropy algo.value_weight algo.kl algo.damping algo.critic_lr"),
+    (_or_null(POSITIVE), "algo.max_grad_norm"),
+    (_or_null(_whole(1)), "algo.batch"),
+    (_whole(0), "algo.replay algo.warmup algo.target_every"),
+    (_whole(1), "algo.copies algo.epochs algo.updates algo.iterations"),
     (_one_of("model", "linear"), "algo.dual"),
     (_or_null(TEXT), "out"),
     (TEXT, "env.id policy.path behaviour.path"),
@@ -81,7 +90,7 @@ _KEYS: list[tuple[Kind, str]] = [
     (_one_of("forward", "backward"), "algo.view"),
     (_one_of("auto", "v", "q"), "algo.values"),
     (_one_of("sampled", "expected", "max", "double"), "algo.target"),
-    (_one_of("online", "episodes", "least_squares"), "algo.learner"),
+    (_one_of("online", "least_squares", "episodes", "on_policy", "off_policy"), "algo.learner"),
     (_one_of("branch", "borrow"), "algo.second_sample"),
 ]
 KINDS = {key: kind for kind, keys in _KEYS for key in keys.split()}
@@ -90,6 +99,7 @@ SCHEDULE = [
     *("algo.epsilon", "algo.epsilon_decay", "algo.epsilon_span"),
 ]
 PER_RUN = [*SCHEDULE, "algo.lam", "algo.dual_lr_ratio", "algo.kappa", "algo.ridge"]
+PER_RUN += ["algo.clip", "algo.entropy", "algo.value_weight"]
 
 
 def checked(key: str, value: Any) -> Any:
@@ -113,6 +123,8 @@ def check_config(config: Config) -> None:
             put(config, key, checked(key, value))
     if config["steps"] and config["episodes"]:
         raise UsageError("Both steps and episodes are set; give only one of them.")
+    if config["algo"].get("batch", 1) is None and config["algo"]["learner"] != "on_policy":
+        raise UsageError("algo.batch is missing; set it to a whole number from 1 up.")
     _check_grid(config)
 
 

@@ -51,7 +51,11 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     chosen = {group: config[group]["name"] for group in LATER_GROUPS if config[group]}
     features_for = partial(usual_features, problem.spaces, algo["learner"])
     preset = preset_for(
-        config, job_kind(config, problem), from_files | chosen | values, features_for
+        config,
+        job_kind(config, problem),
+        bool(problem.spaces.image),
+        from_files | chosen | values,
+        features_for,
     )
 
     later = {"loss": algo["loss"], "model": "linear"} | _only(preset, LATER_GROUPS) | chosen

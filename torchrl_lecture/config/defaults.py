@@ -13,9 +13,18 @@ MOST_TILED_DIMENSIONS = 4
 MOST_FOURIER_DIMENSIONS = 6
 
 
+def learns_policy(algo: Config) -> bool:
+    """Whether the model is a policy, and not a value function."""
+    return algo["learner"] in ("episodes", "on_policy", "off_policy")
+
+
+def in_rounds(algo: Config) -> bool:
+    return bool(algo["learner"] == "on_policy" or algo.get("replay")) and not algo.get("expected")
+
+
 def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
     if model != "linear":
-        return "scaled" if model == "mlp" else "identity"
+        return "scaled" if model == "mlp" and learner != "on_policy" else "identity"
     solved = learner == "least_squares"
     if spaces.states and spaces.states * spaces.actions <= (
         LARGEST_SOLVED if solved else LARGEST_TABLE
@@ -25,13 +34,13 @@ def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
         return "scaled"
     if solved:
         return "fourier" if spaces.dimensions <= 2 else "polynomial"
-    if learner == "episodes":
+    if learns_policy({"learner": learner}):
         return "scaled" if spaces.dimensions > 2 else "fourier"
     return "tiles" if spaces.dimensions <= MOST_TILED_DIMENSIONS else "fourier"
 
 
 def usual_optimizer(config: Config, model: str) -> str:
-    return "sgd" if model == "linear" and config["algo"]["learner"] != "episodes" else "adam"
+    return "sgd" if model == "linear" and not learns_policy(config["algo"]) else "adam"
 
 
 def fill_time(config: Config, compiled: bool) -> None:
@@ -39,7 +48,8 @@ def fill_time(config: Config, compiled: bool) -> None:
     if config["steps"] is None and config["episodes"] is None:
         config["steps"] = 200_000 if compiled else 20_000
         if config["algo"].get("expected"):
-            config["steps"] = 10 if config["algo"]["learner"] == "least_squares" else 5_000
+            sweeps = {"least_squares": 10, "online": 5_000}
+            config["steps"] = sweeps.get(config["algo"]["learner"], 200)
     budget = config["episodes"] or config["steps"]
     _default(config, "horizon", budget)
     _default(config["log"], "every", max(budget // 50, 1))
@@ -58,13 +68,13 @@ def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> Non
     linear = config["model"]["name"] == "linear"
     if config["optimizer"]["name"] != "sgd":
         _default(algo, "lr", 0.01 if linear else 0.002)
-    elif algo["learner"] == "episodes" or not linear:
-        _default(algo, "lr", 0.001 if algo["learner"] == "episodes" else 0.01)
+    elif learns_policy(algo) or not linear:
+        _default(algo, "lr", 0.001 if learns_policy(algo) else 0.01)
     else:
         reach = max(1 / (1 - 0.9 * _largest(config, "lam")), min(algo.get("n", 1), 10))
         if algo.get("view") == "forward" and "lam" not in algo:
             reach = 10
-        if algo["expected"]:  # no noise to average away
+        if algo.get("expected"):  # no noise to average away
             reach /= 5
         _default(algo, "lr", float(f"{0.1 / reach / squared_norm:.2g}"))
 

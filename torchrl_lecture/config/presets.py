@@ -1,7 +1,7 @@
 """Tuned settings, kept as data in conf/presets/<env>.yaml.
 
 A file lists entries. Those whose `when` fits the job are merged in order, and what the user typed
-comes last. `like` names another file whose entries come first.
+comes last. _all.yaml comes first of all, and `like` names another file whose entries come first.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from .defaults import in_rounds
 from .files import CONF
 from .targets import PACKAGE
 from .tree import Config
@@ -17,26 +18,29 @@ SAME_METHOD = {"sarsa": "td", "lspi": "lstd"}
 STEP_SIZES = ("algo.lr", "algo.lr_decay", "algo.lr_power", "algo.lr_delay")
 TUNED_TO_SAMPLING = (*STEP_SIZES, "algo.batch", "algo.lam", "steps", "episodes")
 TUNED_TO_FEATURES = (*STEP_SIZES, "features", "model.init", "algo.ridge")
-TUNED_TO_MODEL = (*TUNED_TO_FEATURES, "model", "optimizer", "algo.batch", "steps", "episodes")
+TUNED_TO_MODEL = (*TUNED_TO_FEATURES, "model", "optimizer", "algo.normalise")
 # Typing the key drops these from the preset too.
 REPLACES = {
     "steps": ("episodes",),
     "episodes": ("steps",),
     "algo.lr": STEP_SIZES,
     "algo.epsilon": ("algo.epsilon_decay", "algo.epsilon_span"),
-    "algo.n": ("algo.lam", "algo.batch"),
-    "algo.lam": ("algo.batch",),
+    "algo.n": ("algo.lam",),
 }
 
 
 def preset_for(
-    config: Config, job: str, typed: dict[str, Any], usual_features: Callable[[str], str]
+    config: Config,
+    job: str,
+    image: bool,
+    typed: dict[str, Any],
+    usual_features: Callable[[str], str],
 ) -> dict[str, Any]:
     algo = config["algo"]["name"]
     facts = {"algo": SAME_METHOD.get(algo, algo), "learner": config["algo"]["learner"], "job": job}
-    facts["expected"] = config["algo"].get("expected", False)
+    facts |= {"expected": config["algo"].get("expected", False), "image": image}
     preset: dict[str, Any] = {}
-    for entry in _entries(config["env"]):
+    for entry in [*_read("_all")["presets"], *_entries(config["env"])]:
         if facts["expected"] and "expected" not in entry.get("when", {}):
             _drop(entry["set"], TUNED_TO_SAMPLING)
         facts["model"] = typed.get("model", preset.get("model", "linear"))
@@ -53,6 +57,8 @@ def preset_for(
     _drop_what_differs(preset, typed, usual_features)
     for key in [*typed, *(typed.get("grid") or {})]:
         _drop(preset, REPLACES.get(key, ()))
+        if key in ("algo.n", "algo.lam") and not in_rounds(config["algo"]):
+            _drop(preset, ("algo.batch",))
     return preset
 
 
@@ -79,6 +85,9 @@ def _drop_what_differs(
     model = preset.get("model", "linear")
     if choices.get("model", model) != model:
         _drop(preset, TUNED_TO_MODEL)
+        # What suits one network suits another, but a linear model is a thousand times as fast.
+        if "linear" in (model, choices["model"]):
+            _drop(preset, ("algo.batch", "steps", "episodes"))
     if "features" in choices and choices["features"] != preset.get(
         "features", usual_features(model)
     ):

@@ -81,6 +81,9 @@ def foreign_code(config: Config, groups: tuple[str, ...] = GROUPS) -> list[str]:
                 found.append(str(value))
         if group == "env" and ":" in str(section.get("id")):
             found.append(section["id"])
+        if group == "env":
+            wrappers = section.get("wrappers") or ()
+            found += [str(w.get("_target_") if isinstance(w, dict) else w) for w in wrappers]
     return found
 
 

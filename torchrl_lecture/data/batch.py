@@ -25,6 +25,7 @@ class Sparse(NamedTuple):
 
 
 Features = Tensor | Sparse
+UNSET: Any = None
 
 
 def each_tensor(function: Callable[[Tensor], Tensor], value: Any) -> Any:
@@ -34,33 +35,38 @@ def each_tensor(function: Callable[[Tensor], Tensor], value: Any) -> Any:
     return Sparse(*map(function, value)) if isinstance(value, Sparse) else function(value)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
     """B transitions of one run. Observations are already features: call `model(batch.obs)`."""
 
     obs: Features
     legal: Tensor  # [B, actions], true where the action may be taken
-    action: Tensor
-    reward: Tensor
-    discount: Tensor  # γ, or 0 at a terminal state; a time limit is not terminal
-    next_obs: Features
-    next_legal: Tensor
-    next_action: Tensor  # drawn from the policy being learned or evaluated
-    next_policy: Tensor  # [B, actions], that policy's probabilities
-    rho: Tensor  # importance ratio for state values; 1 on-policy and for action values
-    trace_discount: Tensor  # what a trace decays by on entering this step, before λ
-    gamma: Tensor
-    age: Tensor  # steps since the episode began
-    coin: Tensor  # which of two estimators learns from this step
+    action: Tensor  # [B], or [B, controls] as the policy drew it
+
+    # All but the minibatches of A2C, PPO and NPG.
+    reward: Tensor = UNSET
+    discount: Tensor = UNSET  # γ, or 0 at a terminal state; a time limit is not terminal
+    next_obs: Features = UNSET
+    next_legal: Tensor = UNSET
+    next_action: Tensor = UNSET  # drawn from the policy being learned or evaluated
+    next_policy: Tensor = UNSET  # [B, actions], that policy's probabilities
+    rho: Tensor = UNSET  # importance ratio for state values; 1 on-policy and for action values
+    trace_discount: Tensor = UNSET  # what a trace decays by on entering this step, before λ
+    gamma: Tensor = UNSET
+    age: Tensor = UNSET  # steps since the episode began
+    coin: Tensor = UNSET  # which of two estimators learns from this step
 
     # Only with a second sample.
-    second_obs: Features = None  # type: ignore[assignment]
-    second_legal: Tensor = None  # type: ignore[assignment]
-    second_action: Tensor = None  # type: ignore[assignment]
-    second_discount: Tensor = None  # type: ignore[assignment]
+    second_obs: Features = UNSET
+    second_legal: Tensor = UNSET
+    second_action: Tensor = UNSET
+    second_discount: Tensor = UNSET
 
-    # Only in whole episodes: the discounted sum of the rewards from this step on.
-    returns: Tensor = None  # type: ignore[assignment]
+    # Only for policy gradients.
+    returns: Tensor = UNSET  # Monte Carlo in whole episodes; otherwise λ-returns
+    advantage: Tensor = UNSET
+    old_log_prob: Tensor = UNSET  # of the action, under the policy that took it
+    noise: Tensor = UNSET  # [B, 2, controls], standard normal, for SAC
 
 
 @dataclass(frozen=True)
@@ -71,11 +77,26 @@ class Encoder:
     sparse: bool
     dtype: torch.dtype
     device: torch.device
+    steered: bool = False  # actions are vectors
 
     def __call__(self, observations: Array) -> Features:
+        if self.basis.changes_nothing:  # images travel to the device as bytes
+            return (
+                torch.from_numpy(np.array(observations, order="C")).to(self.device).to(self.dtype)
+            )
         indices, values = self.basis.sparse(observations)
+        if self.basis.dense:
+            return self._floats(values)
         features = Sparse(torch.from_numpy(indices).to(self.device), self._floats(values))
         return features if self.sparse else features.dense(self.basis.size)
+
+    def choices(self, steps: Array) -> dict[str, Any]:
+        """The fields of a Batch that say what was seen and done."""
+        return {
+            "obs": self(steps["obs"]),
+            "legal": self.tensor(steps["legal"] > 0),
+            "action": self.tensor(steps["control" if self.steered else "action"]),
+        }
 
     def tensor(self, array: Array) -> Tensor:
         """A copy of `array`, with floating-point numbers in the model's precision."""
@@ -112,6 +133,8 @@ class Encoder:
             columns.update(
                 zip(group, self.tensor(np.array([*group.values()])).unbind(), strict=True)
             )
+        if self.steered:
+            columns["action"] = self.tensor(steps["control"])
         features = self(np.array([steps[f"{p}obs"] for p in points]))
         return columns | {
             f"{p}obs": each_tensor(itemgetter(i), features) for i, p in enumerate(points)

@@ -19,6 +19,7 @@ def transition_type(spaces: Spaces) -> np.dtype[Any]:
         rho=np.float64,  # π/b for state values; 1 for action values, which are given the action
         trace_ratio=np.float64,  # the share of the trace that survives into this step
         next_policy=(np.float64, (spaces.actions,)),  # π(· | next_obs)
+        control=(np.float64, (max(spaces.controls, 1),)),  # a vector action, as the policy drew it
         action=np.int64,
         next_action=np.int64,
         second_action=np.int64,

@@ -12,7 +12,8 @@ from .gym_source import from_factory, from_id, from_object
 from .lqg import LQG
 from .mountain_car import MountainCar
 from .pacman import PacMan, PacManImage
-from .problem import Problem
+from .pendulum import Pendulum
+from .problem import Problem, SteeredProblem
 from .rings import ControlRing, DiscreteRing
 from .sde_rings import SDERing, SteeredRing
 from .spaces import Spaces
@@ -21,6 +22,7 @@ from .tic_tac_toe import TicTacToe
 from .walks import RandomWalk
 
 __all__ = [
+    "Pendulum",
     "APresplit",
     "ASplit",
     "Acrobot",
@@ -40,6 +42,7 @@ __all__ = [
     "PacMan",
     "PacManImage",
     "Problem",
+    "SteeredProblem",
     "RandomWalk",
     "SDERing",
     "ShortCorridor",

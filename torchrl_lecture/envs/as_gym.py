@@ -38,8 +38,9 @@ class ProblemEnv(gym.Env[Any, Any]):
         return self._advance(self.state.copy(), action, _words(rng))
 
     def _advance(self, state: Array, action: Any, words: Array) -> StepResult:
-        legal = self._show(state)[1]["action_mask"]
-        action = int(action) if legal[action] else int(legal.argmax())
+        if not self.problem.spaces.controls:
+            legal = self._show(state)[1]["action_mask"]
+            action = int(action) if legal[action] else int(legal.argmax())
         with np.errstate(over="ignore"):
             reward, terminated = step(self._frozen(), state, action, words)
         obs, info = self._show(state)
@@ -47,9 +48,10 @@ class ProblemEnv(gym.Env[Any, Any]):
 
     def _show(self, state: Array) -> tuple[Any, dict[str, Any]]:
         spaces = self.problem.spaces
-        obs, legal = np.zeros(spaces.dimensions, spaces.dtype), np.ones(spaces.actions, np.int8)
+        obs: Array = np.zeros(spaces.dimensions, spaces.dtype)
+        legal = np.ones(spaces.actions, np.int8)
         observe(self._frozen(), state, obs, legal)
-        return spaces.unflatten(obs), {"action_mask": legal}
+        return spaces.unflatten(obs), {} if spaces.controls else {"action_mask": legal}
 
     def _frozen(self) -> Any:
         if "_kernels" not in vars(self):

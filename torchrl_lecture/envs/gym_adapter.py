@@ -11,11 +11,12 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import wrappers
 
-from ..kernels import Array
+from ..kernels import Array, Record
 from ..kernels.arrays import copy_into
 from ..kernels.callback import Callback, call_python
 from ..kernels.random import random_bits
 from .problem import FAILED, RUNNING, TERMINATED, TRUNCATED, Problem
+from .remote import MOST_SUBPROCESSES, RemoteEnv, is_slow
 from .spaces import Spaces
 
 Env = gym.Env[Any, Any]
@@ -40,12 +41,13 @@ class GymProblem(Problem):
     """
 
     thread_safe = False
+    subprocesses: bool | None = None  # None: if steps are slow
 
     def __init__(self, make: Callable[[], Env], sample: Env) -> None:
         self._make = make
         self.spaces = Spaces.of(sample.observation_space, sample.action_space)
         inner, self.time_limit = peel(sample)
-        self.can_branch = hasattr(inner, "sample_step")
+        self.can_branch = hasattr(inner, "sample_step") and not self.spaces.controls
 
     def instance(self, states: Array) -> GymProblem:
         states[:, 0] = np.arange(len(states))
@@ -54,59 +56,73 @@ class GymProblem(Problem):
         return twin
 
     def _open(self, slots: int) -> None:
-        self._envs = [peel(self._make())[0] for _ in range(slots)]
+        def make() -> Env:
+            return peel(self._make())[0]
+
+        if self.subprocesses is None:
+            self.subprocesses = 1 < slots <= MOST_SUBPROCESSES and is_slow(make)
+        self.thread_safe = self.waits = self.subprocesses
+        self._envs: list[Any] = [RemoteEnv(make) if self.waits else make() for _ in range(slots)]
         self._seeds = [0] * slots
-        self._actions = [array("i") for _ in range(slots)]
+        self._actions = [array("d") for _ in range(slots)]
         self._callbacks = [Callback(f) for f in (self._reset, self._step, self._branch)]
         self.on_reset, self.on_step, self.on_branch = (c.address for c in self._callbacks)
-        # Python and the kernels pass everything else through these.
-        self.obs: Array = np.zeros(self.spaces.dimensions, self.spaces.dtype)
-        self.legal = np.ones(self.spaces.actions, bool)
-        self.result = np.zeros(2)
-        self.branch_seed = np.zeros(1, np.uint64)
-        self._masked = False
+        # Python and the kernels pass everything else through these, which have a row a slot.
+        self.obs: Array = np.zeros((slots, self.spaces.dimensions), self.spaces.dtype)
+        self.legal = np.ones((slots, self.spaces.actions), bool)
+        self.command = np.zeros((slots, self.spaces.controls))
+        self.reward, self.outcome = np.zeros(slots), np.zeros(slots, np.int64)
+        self.branch_seed = np.zeros(slots, np.uint64)
+        self._write, self._rows, self._masked = self.spaces.writer(), list(self.obs), False
 
     def reset(self, state: Array, rng: Array) -> None:
         seed = np.int64(random_bits(rng) >> np.uint64(33))  # 31 bits suit any generator
-        if not call_python(self.on_reset, int(state[0]), int(seed)):
-            self.obs[0] = np.nan  # halts the lane, which then finds `error`
+        failed = not call_python(self.on_reset, int(state[0]), int(seed))
+        for action in range(self.legal.shape[1] if failed else 0):
+            self.legal[int(state[0]), action] = False  # halts the lane, which then finds `error`
 
-    def step(self, state: Array, action: int, rng: Array) -> tuple[float, int]:
-        succeeded = call_python(self.on_step, int(state[0]), action)
-        return self.result[0], int(self.result[1]) if succeeded else FAILED
+    def execute(self, lane: Record) -> tuple[float, int]:
+        slot = int(lane.state[0])
+        copy_into(self.command[slot], lane.command)
+        succeeded = call_python(self.on_step, slot, lane.transition.action)
+        return self.reward[slot], self.outcome[slot] if succeeded else FAILED
 
     def branch(self, state: Array, action: int, rng: Array) -> tuple[float, int]:
-        self.branch_seed[0] = random_bits(rng)
-        succeeded = call_python(self.on_branch, int(state[0]), action)
-        return self.result[0], int(self.result[1]) if succeeded else FAILED
+        slot = int(state[0])
+        self.branch_seed[slot] = random_bits(rng)
+        succeeded = call_python(self.on_branch, slot, action)
+        return self.reward[slot], self.outcome[slot] if succeeded else FAILED
 
     def observe(self, state: Array, obs: Array, legal: Array) -> None:
-        copy_into(obs, self.obs)
-        copy_into(legal, self.legal)
+        copy_into(obs, self.obs[int(state[0])])
+        copy_into(legal, self.legal[int(state[0])])
 
     def _reset(self, slot: int, seed: int) -> None:
-        self._seeds[slot], self._actions[slot] = seed, array("i")
-        self._show(*self._envs[slot].reset(seed=seed))
+        self._seeds[slot], self._actions[slot] = seed, array("d")
+        obs, info = self._envs[slot].reset(seed=seed)
+        self._report(slot, obs, 0.0, False, False, info)
 
     def _step(self, slot: int, action: int) -> None:
-        self._actions[slot].append(action)
-        self._report(*self._envs[slot].step(action + self.spaces.first_action))
+        if self.spaces.control_space:
+            self._actions[slot].extend(self.command[slot].tolist())
+            given = self.spaces.control_space.unflatten(self.command[slot])
+        else:
+            self._actions[slot].append(action)
+            given = action + self.spaces.first_action
+        self._report(slot, *self._envs[slot].step(given))
 
     def _branch(self, slot: int, action: int) -> None:
-        env: Any = self._envs[slot]
-        rng = np.random.default_rng(self.branch_seed[0])
-        self._report(*env.sample_step(action + self.spaces.first_action, rng))
+        rng = np.random.default_rng(self.branch_seed[slot])
+        self._report(slot, *self._envs[slot].sample_step(action + self.spaces.first_action, rng))
 
-    def _report(self, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Any) -> None:
-        self.result[0] = reward
-        self.result[1] = TERMINATED if terminated else TRUNCATED if truncated else RUNNING
-        self._show(obs, info)
-
-    def _show(self, obs: Any, info: dict[str, Any]) -> None:
-        self.obs[:] = self.spaces.flatten(obs)
-        self._masked = self._masked or "action_mask" in info
-        if self._masked:
-            self.legal[:] = info.get("action_mask", True)
+    def _report(
+        self, slot: int, obs: Any, reward: Any, terminated: bool, truncated: bool, info: Any
+    ) -> None:
+        self.reward[slot] = reward
+        self.outcome[slot] = TERMINATED if terminated else TRUNCATED if truncated else RUNNING
+        self._write(self._rows[slot], obs)
+        if self._masked or ("action_mask" in info and not self.spaces.controls):
+            self._masked, self.legal[slot] = True, info.get("action_mask", True)
 
     @property
     def error(self) -> BaseException | None:
@@ -117,13 +133,14 @@ class GymProblem(Problem):
 
     def replay(self, slot: int, history: Any, obs: Array, noise: Sequence[int] = ()) -> bool:
         self._reset(slot, history["seed"])
-        for action in history["actions"].tolist():
-            self._step(slot, action)
-            if self.result[1] != RUNNING:
+        for action in np.asarray(history["actions"]).reshape(-1, self.spaces.controls or 1):
+            self.command[slot] = action[: self.spaces.controls]
+            self._step(slot, int(action[0]))
+            if self.outcome[slot] != RUNNING:
                 return False
         if len(noise):
             self._envs[slot].np_random = np.random.default_rng(noise)
-        return np.array_equal(self.obs, obs)
+        return np.array_equal(self.obs[slot], obs)
 
     def close(self) -> None:
         for env in self._envs:

@@ -1,8 +1,9 @@
 """From a Gymnasium id, object or factory to a Problem."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import gymnasium as gym
@@ -14,17 +15,26 @@ from .gym_tables import read_table
 from .problem import Problem
 
 
-def from_id(id: str, kwargs: dict[str, Any] | None = None, use_table: bool = True) -> Problem:
-    def make() -> Env:
-        try:
-            return gym.make(id, **(kwargs or {}))
-        except (gym.error.Error, ImportError, TypeError) as error:
-            raise UsageError(
-                f"Gymnasium cannot make env.id={id} ({one_line(error)}); check the id, "
-                "env.kwargs and that its package is installed."
-            ) from error
+def from_id(
+    id: str,
+    kwargs: dict[str, Any] | None = None,
+    use_table: bool = True,
+    wrappers: Sequence[Callable[[Env], Env]] = (),
+) -> Problem:
+    return from_factory(partial(make_by_id, id, kwargs or {}, wrappers), use_table)
 
-    return from_factory(make, use_table)
+
+def make_by_id(id: str, kwargs: dict[str, Any], wrappers: Sequence[Callable[[Env], Env]]) -> Env:
+    try:
+        env = gym.make(id, **kwargs)
+    except (gym.error.Error, ImportError, TypeError) as error:
+        raise UsageError(
+            f"Gymnasium cannot make env.id={id} ({one_line(error)}); check the id, "
+            "env.kwargs and that its package is installed."
+        ) from error
+    for wrap in wrappers:
+        env = wrap(env)
+    return env
 
 
 def from_object(env: Env, use_table: bool = True) -> Problem:

@@ -18,7 +18,9 @@ def read_table(env: Env) -> FiniteMDP | None:
     """The environment as a table, or None if it has none or does not behave as its table says."""
     inner: Any
     inner, time_limit = peel(env)
-    discrete = isinstance(env.observation_space, spaces.Discrete)
+    discrete = all(
+        isinstance(s, spaces.Discrete) for s in (env.observation_space, env.action_space)
+    )
     # A fickle Taxi passenger changes destination outside P, too rarely for the check to see.
     if not (discrete and hasattr(inner, "P")) or getattr(inner, "fickle_passenger", False):
         return None

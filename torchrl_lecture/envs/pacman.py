@@ -1,5 +1,7 @@
 """A Pac-Man-like game. With some 2^200 sets of pellets, no table can hold it."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -56,8 +58,8 @@ class PacMan(Problem):
         self.distance = _distances(self.open)
         self.by_distance = np.argsort(self.distance, axis=1, kind="stable")
         ghosts, pellets = np.flatnonzero(cells == "G"), cells == "."
-        parts = [np.flatnonzero(cells == "P"), ghosts, ghosts, [pellets.sum()], pellets]
-        self.first_state = np.concatenate(parts, dtype=float)
+        parts: list[Any] = [np.flatnonzero(cells == "P"), ghosts, ghosts, [pellets.sum()], pellets]
+        self.first_state = np.concatenate(parts).astype(float)
         self.spaces = Spaces.of(
             spaces.Box(0, 1, (len(MOVES), FEATURES)), spaces.Discrete(len(MOVES))
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..kernels import Array, Compilable, Frozen, Record, dispatch, kernel
 from ..kernels.arrays import copy_into
@@ -17,6 +17,7 @@ RUNNING, TERMINATED, TRUNCATED, FAILED = range(4)
 
 reset = dispatch("reset")
 step = dispatch("step")
+execute = dispatch("execute")
 branch = dispatch("branch")
 observe = dispatch("observe")
 borrow = dispatch("borrow")
@@ -28,12 +29,15 @@ class Problem(Compilable):
     A subclass sets `spaces` and writes `reset` and `step`.
     """
 
-    kernel_methods = ("reset", "step", "branch", "observe", "borrow")
+    kernel_methods: ClassVar[tuple[str, ...]] = (
+        *("reset", "step", "execute", "branch", "observe", "borrow"),
+    )
 
     spaces: Spaces
     state_size = 1
     time_limit = 0  # steps in an episode; 0 for no limit
     can_branch = True
+    waits = False  # a step waits for another process, so each lane is worth a thread
 
     # A prediction problem brings its policy: action probabilities, by state or for all states.
     policy: Array | None = None
@@ -43,9 +47,13 @@ class Problem(Compilable):
         """Write a start state."""
         raise NotImplementedError
 
-    def step(self, state: Array, action: int, rng: Array) -> tuple[float, int]:
+    def step(self, state: Array, action: Any, rng: Array) -> tuple[float, int]:
         """Advance `state` in place; return the reward and how the step ended."""
         raise NotImplementedError
+
+    def execute(self, lane: Record) -> tuple[float, int]:
+        reward, outcome = step(self, lane.state, lane.transition.action, lane.env_rng)
+        return reward, outcome
 
     def branch(self: Frozen, state: Array, action: int, rng: Array) -> tuple[float, int]:
         """Step a copy of the state, leaving the episode where it is."""
@@ -57,14 +65,15 @@ class Problem(Compilable):
         copy_into(obs, state)
 
     def borrow(self, obs: Array, later: Record, borrowed: Array) -> bool:
-        """Write `obs` moved by the step of the transition `later`; return whether that is terminal."""
+        """Write `obs` moved by the step of `later`; return whether that is terminal."""
         add_step(obs, later, borrowed)
         return False
 
     @property
     def can_borrow(self) -> bool:
         """Whether adding one step to another state has a meaning."""
-        return not self.spaces.categories.any() or type(self).borrow is not Problem.borrow
+        addable = not (self.spaces.categories.any() or self.spaces.image)
+        return addable or type(self).borrow is not Problem.borrow
 
     @property
     def table(self) -> FiniteMDP | None:
@@ -100,6 +109,19 @@ class Problem(Compilable):
 
     def close(self) -> None:
         """Release what `instance` opened."""
+
+
+class SteeredProblem(Problem):
+    """A problem whose `step` takes a vector action, in the environment's own units."""
+
+    can_branch = False
+
+    def execute(self, lane: Record) -> tuple[float, int]:
+        reward, outcome = step(self, lane.state, lane.command, lane.env_rng)
+        return reward, outcome
+
+    def branch(self, state: Array, action: int, rng: Array) -> tuple[float, int]:
+        return 0.0, FAILED
 
 
 @kernel

@@ -62,12 +62,13 @@ class Diffusion(Problem):
         if count > MOST_POINTS:
             return None
         grid, rows = angles(count), []
+        points = grid.tolist()
         for state, action in np.ndindex(count, self.spaces.actions):
-            mean, deviation = self.move(grid[state], action)
+            mean, deviation = self.move(points[state], action)
             distances = np.add.outer(grid - grid[state] - mean, TURN * np.array(TURNS))
             density = np.exp(-0.5 * np.minimum((distances / deviation) ** 2, 200)).sum(axis=1)
             reached = np.flatnonzero(density > 1e-16)
-            rewards = [self.pay(grid[state], angle) for angle in grid[reached].tolist()]
+            rewards = [self.pay(points[state], angle) for angle in grid[reached].tolist()]
             columns = state, action, density[reached] / density.sum(), reached, rewards, False
             rows.append(np.column_stack(np.broadcast_arrays(*columns)))
         start = np.full(count, 1 / count)

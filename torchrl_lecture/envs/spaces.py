@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,15 +29,19 @@ class Spaces:
     layout: Layout
     actions: int
     first_action: int = 0
+    # For Box and MultiDiscrete actions, which are a vector of `controls` numbers; `actions` is 1.
+    action_layout: Layout | None = None
 
     @classmethod
     def of(cls, observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Spaces:
-        if not isinstance(actions, spaces.Discrete):
+        if isinstance(actions, spaces.Discrete):
+            return cls(_layout(observations), int(actions.n), int(actions.start))
+        if not isinstance(actions, spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
             raise UsageError(
-                f"The environment's actions are {type(actions).__name__}, but every method here "
-                "needs Discrete actions; wrap it, for instance in Gymnasium's DiscretizeAction."
+                f"The environment's actions are a {type(actions).__name__}; wrap it so that they "
+                "are Discrete, MultiDiscrete, MultiBinary or Box."
             )
-        return cls(_layout(observations), int(actions.n), int(actions.start))
+        return cls(_layout(observations), 1, 0, _layout(actions))
 
     @classmethod
     def box(cls, low: list[float], high: list[float], actions: int, dtype: Any = "f4") -> Spaces:
@@ -83,18 +88,83 @@ class Spaces:
 
     @cached_property
     def dtype(self) -> type:
-        single = all(leaf.get("dtype") == "float32" for leaf in self._leaves)
-        return np.float32 if single else np.float64
+        kinds = {leaf.get("dtype") for leaf in self._leaves}
+        return (
+            np.uint8 if kinds == {"uint8"} else np.float32 if kinds == {"float32"} else np.float64
+        )
+
+    @property
+    def image(self) -> list[int] | None:
+        """The shape of the image that an observation starts with, if it does."""
+        shape = self._leaves[0].get("shape", [])
+        is_image = "low" in self._leaves[0] and len(shape) in (2, 3) and sorted(shape)[-2] >= 8
+        return shape if is_image else None
+
+    @cached_property
+    def control_space(self) -> Spaces | None:
+        """Vector actions, described as observations are."""
+        return None if self.action_layout is None else Spaces(self.action_layout, 1)
+
+    @property
+    def controls(self) -> int:
+        return self.control_space.dimensions if self.control_space else 0
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.action_layout is not None and "low" in self.action_layout
+
+    @property
+    def policy_outputs(self) -> int:
+        """Logits, or a mean and a log deviation for each control."""
+        if self.control_space is None:
+            return self.actions
+        return int(self.control_space.categories.sum()) or 2 * self.controls
+
+    @cached_property
+    def control_range(self) -> Array:
+        """Rows: centre, half width, low, high. A policy's −1 and 1 are the ends of a finite range."""
+        assert self.control_space
+        low, high = self.control_space.low, self.control_space.high
+        ends = np.where(np.isfinite(high - low), [low, high], [[-1.0], [1.0]])
+        return np.array([ends.mean(axis=0), np.ptp(ends, axis=0) / 2, low, high])
 
     def in_gymnasium(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """The observation space and the action space."""
+        if self.action_layout:
+            return _space(self.layout), _space(self.action_layout)
         return _space(self.layout), spaces.Discrete(self.actions, start=self.first_action)
 
     def flatten(self, observation: Any) -> Array:
         """A new vector from an observation in the environment's own terms."""
         return _flatten(self.layout, observation).astype(self.dtype)
 
+    def writer(self) -> Callable[[Array, Any], None]:
+        """A function (vector, observation) that flattens in place, as fast as the space allows."""
+        size, layout = self.dimensions, self.layout
+
+        def any_space(vector: Array, observation: Any) -> None:
+            vector[:] = _flatten(layout, observation)
+
+        def plain_box(vector: Array, observation: Any) -> None:
+            if type(observation) is np.ndarray and observation.size == size:
+                vector[:] = observation.ravel()
+            else:
+                any_space(vector, observation)
+
+        def integers(vector: Array, observation: Any) -> None:
+            entries = observation if type(observation) is tuple else (observation,)
+            if len(entries) == size and all(map(operator.contains, ranges, entries)):
+                vector[:] = entries
+            else:
+                any_space(vector, observation)
+
+        ranges = [range(count) for count in self.categories.tolist()]
+        shallow = all(leaf.get("starts") == [0] and "shape" not in leaf for leaf in self._leaves)
+        return plain_box if "low" in layout else integers if shallow else any_space
+
     def unflatten(self, vector: Array) -> Any:
+        if "low" in self.layout:
+            return _shaped(self.layout, vector, self.layout["dtype"])
         return _unflatten(self.layout, iter(vector.tolist()))
 
 

@@ -17,7 +17,7 @@ class TicTacToe(FiniteMDP):
     """Cells are 0 if empty, 1 if the agent's and 2 if the opponent's. A win pays 1, a loss −1."""
 
     def __init__(self, moves_first: bool = True) -> None:
-        empty = (EMPTY,) * 9
+        empty: Board = (EMPTY,) * 9
         boards = [empty] if moves_first else [board for _, board in _moves(empty, OTHER)]
         openings, outcomes = len(boards), []
         numbers = {board: state for state, board in enumerate(boards)}

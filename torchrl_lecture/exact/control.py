@@ -9,14 +9,19 @@ from .chain import Chain
 MOST_SWEEPS = 100_000
 
 
+def action_values(mdp: FiniteMDP, gamma: float, values: Array) -> Array:
+    """E[r + γV(s′)] for each state and action; −inf for illegal actions."""
+    returns = mdp.reward + gamma * np.where(mdp.terminated, 0.0, values[mdp.next_state])
+    q = np.bincount(mdp.pair, mdp.probability * returns, mdp.legal.size)
+    return np.where(mdp.legal, q.reshape(mdp.legal.shape), -np.inf)
+
+
 def optimal_values(mdp: FiniteMDP, gamma: float) -> Array:
-    """Q* [states, actions] by value iteration; −inf for illegal actions, NaN if it never settles."""
+    """Q* [states, actions] by value iteration; NaN if it never settles."""
     values = np.zeros(mdp.states)
     sweeps = min(MOST_SWEEPS, max(10**9 // len(mdp.pair), 100))
     for _ in range(sweeps):
-        returns = mdp.reward + gamma * np.where(mdp.terminated, 0.0, values[mdp.next_state])
-        q = np.bincount(mdp.pair, mdp.probability * returns, mdp.legal.size)
-        q = np.where(mdp.legal, q.reshape(mdp.legal.shape), -np.inf)
+        q = action_values(mdp, gamma, values)
         previous, values = values, np.where(mdp.legal.any(axis=1), q.max(axis=1), 0.0)
         if np.abs(values - previous).max() <= 1e-13 * max(np.abs(values).max(), 1.0):
             return q

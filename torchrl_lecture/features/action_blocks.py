@@ -13,6 +13,8 @@ class ActionBlocks(Basis):
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
         encode(self.inner, obs, indices, values)
+        for k in range(self.active if self.inner.dense else 0):
+            indices[k] = k
         for k in range(self.active, self.entries):
             indices[k] = indices[k - self.active] + self.inner.size
             values[k] = values[k - self.active]

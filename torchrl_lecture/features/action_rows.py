@@ -3,6 +3,7 @@
 from ..envs import Spaces
 from ..errors import UsageError
 from ..kernels import Array
+from ..kernels.arrays import copy_into
 from .basis import Basis
 
 
@@ -19,5 +20,4 @@ class ActionRows(Basis):
         super().__init__(shape[1], actions=spaces.actions)
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
-        for k in range(self.entries):
-            indices[k], values[k] = k % self.size, obs[k]
+        copy_into(values[: self.entries], obs)

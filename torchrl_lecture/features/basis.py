@@ -17,11 +17,13 @@ encode = dispatch("encode")
 class Basis(Compilable):
     """Maps an observation to `size` features, of which `active` can be non-zero at once.
 
-    A subclass calls this constructor and writes the kernel `encode`. State-action features f(s, a)
-    set `actions`, and write `active` entries for each action in turn.
+    A subclass calls this constructor and writes the kernel `encode`. Without `active` the basis is
+    dense: it writes every value in order, and no indices. State-action features f(s, a) set
+    `actions`, and write their entries for each action in turn.
     """
 
     kernel_methods = ("encode",)
+    changes_nothing = False  # the features are the observation
 
     def __init__(self, size: int, active: int | None = None, actions: int = 0) -> None:
         if size > MAX_FEATURES:
@@ -31,7 +33,7 @@ class Basis(Compilable):
             )
         self.size = size
         self.active = size if active is None else active
-        self.actions = actions
+        self.dense, self.actions = active is None, actions
         self.entries = self.active * max(actions, 1)
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
@@ -41,9 +43,11 @@ class Basis(Compilable):
     def sparse(self, observations: Array) -> tuple[Array, Array]:
         """Indices and values, [..., active] or [..., actions, active], for [..., dimensions]."""
         rows = np.ascontiguousarray(observations, np.float64).reshape(-1, observations.shape[-1])
-        indices = np.empty((len(rows), self.entries), np.int64)
+        indices = np.empty((1 if self.dense else len(rows), self.entries), np.int64)
         values = np.empty((len(rows), self.entries))
         self._encode_rows(rows, indices, values)
+        if self.dense:
+            indices = np.broadcast_to(np.arange(self.entries) % self.size, values.shape)
         shape = (*observations.shape[:-1], *([self.actions] if self.actions else []), self.active)
         return indices.reshape(shape), values.reshape(shape)
 
@@ -85,4 +89,4 @@ def cell_of(basis: Frozen, obs: Array, dimension: int, cells: int) -> int:
 
 def _encode_rows(basis: Frozen, observations: Array, indices: Array, values: Array) -> None:
     for row in range(len(observations)):
-        encode(basis, observations[row], indices[row], values[row])
+        encode(basis, observations[row], indices[0 if basis.dense else row], values[row])

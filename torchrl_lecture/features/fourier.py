@@ -47,5 +47,4 @@ class Fourier(BoxBasis):
                     angle += self.frequencies[i, dimension] * clamped(self, obs, dimension)
                 values[i] = math.cos(angle)
         for i in range(self.size):
-            indices[i] = i
             values[i] *= self.amplitude[i]

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from ..envs import Spaces
 from ..errors import UsageError
 from ..kernels import Array
+from ..kernels.arrays import copy_into
 from .basis import Basis
 
 
@@ -24,5 +25,4 @@ class Given(Basis):
         self.rows = table.reshape(len(table), -1)
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
-        for k in range(self.entries):
-            indices[k], values[k] = k % self.size, self.rows[int(obs[0]), k]
+        copy_into(values[: self.entries], self.rows[int(obs[0])])

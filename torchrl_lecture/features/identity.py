@@ -12,9 +12,11 @@ class Identity(Basis):
 
     def __init__(self, spaces: Spaces, bias: bool = False) -> None:
         widths = np.maximum(spaces.categories, 1)
-        super().__init__(size=int(widths.sum()) + bias, active=len(widths) + bias)
         self.first_index = np.cumsum(widths) - widths
         self.discrete = spaces.categories > 0
+        active = len(widths) + bias if self.discrete.any() else None
+        super().__init__(int(widths.sum()) + bias, active)
+        self.changes_nothing = self.dense and not bias
         self.centre, self.gain = np.zeros(len(widths)), np.ones(len(widths))
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
@@ -33,5 +35,6 @@ class Scaled(Identity):
 
     def __init__(self, spaces: Spaces, low: Array, high: Array, bias: bool = False) -> None:
         super().__init__(spaces, bias)
+        self.changes_nothing = False
         self.centre = (low + high) / 2
         self.gain = 2 / np.where(high > low, high - low, 2.0)

@@ -25,7 +25,6 @@ class Polynomial(BoxBasis):
         self.factor = np.array([factors[-1] if factors else 0 for factors in monomials])
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
-        indices[0], values[0] = 0, 1.0
+        values[0] = 1.0
         for i in range(1, self.size):
-            indices[i] = i
             values[i] = values[self.parent[i]] * (2.0 * scaled(self, obs, self.factor[i]) - 1.0)

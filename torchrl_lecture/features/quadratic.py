@@ -12,8 +12,8 @@ class Quadratic(Basis):
         super().__init__(1 + spaces.dimensions * (spaces.dimensions + 1) // 2)
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
-        indices[0], values[0], k = 0, 1.0, 1
+        values[0], k = 1.0, 1
         for i in range(len(obs)):
             for j in range(i, len(obs)):
-                indices[k], values[k] = k, obs[i] * obs[j]
+                values[k] = obs[i] * obs[j]
                 k += 1

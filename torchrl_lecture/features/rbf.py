@@ -29,5 +29,3 @@ class RBF(BoxBasis):
                     product = values[i] * factor
                     values[centre * done + i] = product if product > NEGLIGIBLE else 0.0
             done *= self.centres
-        for i in range(self.size):
-            indices[i] = i

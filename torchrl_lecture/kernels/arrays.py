@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiler import Array, kernel
+from .compiler import Array, kernel, vectorised
 
 CACHE_LINE_PAIR = 128
 
@@ -11,6 +11,20 @@ CACHE_LINE_PAIR = 128
 def copy_into(target: Array, source: Array) -> None:
     for i in range(len(target)):
         target[i] = source[i]
+
+
+@vectorised
+def inner(first: Array, second: Array) -> float:
+    total = first[0] - first[0]  # a zero of the arrays' own precision
+    for i in range(len(second)):
+        total += first[i] * second[i]
+    return total  # type: ignore[no-any-return]
+
+
+@vectorised
+def add_scaled(target: Array, amount: float, source: Array) -> None:
+    for i in range(len(source)):
+        target[i] += amount * source[i]
 
 
 @kernel

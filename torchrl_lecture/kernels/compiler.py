@@ -32,6 +32,12 @@ def kernel(function: Function) -> Function:
     return function
 
 
+def vectorised(function: Function) -> Function:
+    """A kernel whose sums may be taken in any order, which lets them use vector instructions."""
+    register_jitable(**INLINED, fastmath={"reassoc", "contract"})(function)
+    return function
+
+
 def compiled_as(body: Callable[..., Any]) -> Callable[[Function], Function]:
     """Give a function another body for compiled code, where it sees numbers and not tensors."""
 

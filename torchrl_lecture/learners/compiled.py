@@ -55,6 +55,8 @@ class CompiledLearner(Learner):
     def advance(self, limit: Limit) -> None:
         steps = np.minimum(limit.steps - self.lanes["steps"], STEPS_WORTH_A_THREAD).sum()
         threads = self.threads if steps > STEPS_WORTH_A_THREAD else 1
+        if self.lanes.problem.waits and self.setup.actor.thread_safe:
+            threads = len(self.lanes)
         in_blocks(lambda *block: self._loop(*self._parts, limit, *block), len(self.lanes), threads)
         self.lanes.raise_faults(cause=self.setup.actor.error)
 

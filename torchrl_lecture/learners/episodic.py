@@ -6,15 +6,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..acting.rollout import Rollout
 from ..data.batch import Batch
-from ..data.returns import lambda_returns
+from ..data.returns import sums_of_rewards
 from ..errors import TrainingError
 from ..kernels import Array, compile_kernel
 from ..losses import Rule
 from .learner import RolloutLearner, Setup
 from .online import loss_value
-from .optimiser import Optimiser
+from .optimiser import optimiser_for
 from .window import Window, attach_returns, slide
 
 FIRST_CAPACITY = 1024
@@ -24,10 +23,8 @@ LONGEST_EPISODE = 2**20
 class WaitingLearner(RolloutLearner):
     def __init__(self, setup: Setup, capacity: int) -> None:
         super().__init__(setup)
-        self.rollout = Rollout(
-            self.lanes, setup.actor, setup.predictor(), capacity=capacity, episodic=True
-        )
-        self.optimiser = Optimiser(setup)
+        self.rollout = setup.rollout(capacity, episodic=True)
+        self.optimiser = optimiser_for(setup)
 
     def descend(self, run: int, columns: dict[str, Any]) -> None:
         loss = self.runs.call_one(run, loss_value, columns, training=True)
@@ -50,10 +47,6 @@ class EpisodeLearner(WaitingLearner):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, setup.lanes.problem.time_limit or FIRST_CAPACITY)
-        empty = np.zeros(0)
-        self._returns = compile_kernel(
-            lambda_returns, self.rollout.stored(0), empty, empty, 1.0, 1.0, empty
-        )
 
     def learn(self, ready: Array) -> None:
         for run in np.flatnonzero(ready).tolist():
@@ -61,8 +54,7 @@ class EpisodeLearner(WaitingLearner):
             if not (steps[-1].terminated or steps[-1].truncated):
                 self._make_room(run)
                 continue
-            returns, no_values = np.empty(len(steps)), np.zeros(len(steps))
-            self._returns(steps, no_values, no_values, self.setup.gamma, 1.0, returns)
+            returns = sums_of_rewards(steps["reward"], self.setup.gamma)
             columns = self.setup.encoder.columns(steps, self.setup.gamma)
             self.descend(run, columns | {"returns": self.setup.encoder.tensor(returns)})
             self.rollout.release(run)

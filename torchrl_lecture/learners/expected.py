@@ -22,7 +22,7 @@ from ..losses import EmphaticTD, Regression, Step
 from ..losses.rule import dual_penalty
 from .learner import Learner, Setup
 from .online import settings_by_run
-from .optimiser import Optimiser
+from .optimiser import optimiser_for
 
 
 class SweepLearner(Learner):
@@ -59,6 +59,18 @@ class SweepLearner(Learner):
         pass
 
 
+class OptimisingSweepLearner(SweepLearner):
+    def __init__(self, setup: Setup, mdp: FiniteMDP) -> None:
+        super().__init__(setup, mdp)
+        self.optimiser = optimiser_for(setup)
+
+    def state(self) -> dict[str, Any]:
+        return {"optimiser": self.optimiser.state()}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.optimiser.restore(saved["optimiser"])
+
+
 class ExactLSTDLearner(SweepLearner):
     """TD's fixed point in one step. For control, each step is one round of policy iteration."""
 
@@ -74,7 +86,7 @@ class ExactLSTDLearner(SweepLearner):
             self.runs.weights[run] = torch.from_numpy(weights)
 
 
-class ExpectedLearner(SweepLearner):
+class ExpectedLearner(OptimisingSweepLearner):
     """Calls the rule once on all the table's outcomes, and weights each by its chance.
 
     Outcomes are drawn from the policy with ρ = 1, which has the same mean as ρ under the behaviour.
@@ -99,7 +111,7 @@ class ExpectedLearner(SweepLearner):
             self.memory = tensor(arriving[source])
         features = setup.encoder(mdp.observations)
         self.features = each_tensor(lambda x: x.expand(len(self.runs), *x.shape), features)
-        self.optimiser, self.settings = Optimiser(setup), settings_by_run(setup)
+        self.settings = settings_by_run(setup)
         self.traced = bool(np.any(setup.loss.keeps_trace(setup.lam)))
         self._solvers: dict[float, Any] = {}
 
@@ -170,12 +182,6 @@ class ExpectedLearner(SweepLearner):
                 self._solvers[decay] = discounted_solver(self.chain.step, decay)
             summed.append(self._solvers[decay](error.astype(float)))
         return self.setup.encoder.tensor(np.array(summed))
-
-    def state(self) -> dict[str, Any]:
-        return {"optimiser": self.optimiser.state()}
-
-    def restore(self, saved: dict[str, Any]) -> None:
-        self.optimiser.restore(saved["optimiser"])
 
 
 def _outputs(model: nn.Module, rule: Any, features: Any) -> dict[str, Tensor]:

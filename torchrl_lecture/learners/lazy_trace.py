@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..acting.predictors import Encoded, dot, entry
+from ..acting.predictors import Encoded, block, dot, entry
 from ..kernels import Array, Frozen, kernel, record_type
-from ..kernels.arrays import CACHE_LINE_PAIR
+from ..kernels.arrays import CACHE_LINE_PAIR, add_scaled
 
 CUTOFF = 1e-8
 SCALE_RANGE = 1e3
@@ -37,6 +37,7 @@ class Weights(NamedTuple):
     members: Array  # the indices at which direction is non-zero
     listed: Array  # true at those indices
     scalars: Array  # starts with this run's record; a kernel cannot return a bare one in a tuple
+    dense: bool  # members come in whole blocks, and stay
     cutoff: float
     diverge_at: float
 
@@ -46,6 +47,9 @@ def value(basis: Frozen, w: Weights, origin: int, features: Encoded, action: int
     """w[origin:] · x(s, action)."""
     if w.scalars[0].count == 0:
         return dot(basis, w.base, origin, features, action)
+    if basis.dense:
+        along = dot(basis, w.direction, origin, features, action)
+        return float(dot(basis, w.base, origin, features, action) + w.scalars[0].travelled * along)
     settled, along = 0.0, 0.0
     for k in range(basis.active):
         index, feature = entry(basis, origin, features, action, k)
@@ -57,28 +61,48 @@ def value(basis: Frozen, w: Weights, origin: int, features: Encoded, action: int
 @kernel
 def add(basis: Frozen, w: Weights, origin: int, x: Encoded, action: int, amount: float) -> None:
     """w[origin:] += amount · x(s, action)."""
-    if amount != 0.0:
-        travelled, bounded = w.scalars[0].travelled, True
+    if amount == 0.0:
+        return
+    travelled, bounded = w.scalars[0].travelled, True
+    if basis.dense:
+        start, values = block(basis, origin, x, action)
+        base, direction = w.base[start:], w.direction[start:]
+        for k in range(len(values)):
+            base[k] += amount * values[k]
+            bounded &= abs(base[k] + travelled * direction[k]) <= w.diverge_at
+    else:
         for k in range(basis.active):
             index, feature = entry(basis, origin, x, action, k)
             w.base[index] += amount * feature
             pending = travelled * w.direction[index] if travelled != 0.0 else 0.0
             bounded &= abs(w.base[index] + pending) <= w.diverge_at
-        w.scalars[0].diverged |= not bounded
+    w.scalars[0].diverged |= not bounded
 
 
 @kernel
 def extend(basis: Frozen, w: Weights, origin: int, x: Encoded, action: int, amount: float) -> None:
     """z[origin:] += amount · x(s, action), leaving w as it is."""
     amount, travelled = amount / w.scalars[0].scale, w.scalars[0].travelled
-    for k in range(basis.active):
-        index, feature = entry(basis, origin, x, action, k)
-        w.direction[index] += amount * feature
-        w.base[index] -= travelled * amount * feature
-        if not w.listed[index]:
-            w.listed[index] = True
-            w.members[w.scalars[0].count] = index
-            w.scalars[0].count += 1
+    if basis.dense:
+        start, values = block(basis, origin, x, action)
+        add_scaled(w.direction[start:], amount, values)
+        add_scaled(w.base[start:], -travelled * amount, values)
+        for index in range(start, start if w.listed[start] else start + len(values)):
+            _enlist(w, index)
+    else:
+        for k in range(basis.active):
+            index, feature = entry(basis, origin, x, action, k)
+            w.direction[index] += amount * feature
+            w.base[index] -= travelled * amount * feature
+            if not w.listed[index]:
+                _enlist(w, index)
+
+
+@kernel
+def _enlist(w: Weights, index: int) -> None:
+    w.listed[index] = True
+    w.members[w.scalars[0].count] = index
+    w.scalars[0].count += 1
 
 
 @kernel
@@ -108,6 +132,7 @@ def _settle(w: Weights) -> None:
         remaining = scale * w.direction[index]
         keep = abs(remaining) > w.cutoff
         w.direction[index] = remaining if keep else 0.0
+        keep |= w.dense
         w.listed[index] = keep
         w.members[np.uint64(kept)] = index
         kept += keep

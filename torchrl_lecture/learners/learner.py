@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from ..acting.actor import Actor
-from ..acting.lanes import DIVERGED, OK, Lanes, Limit
-from ..acting.predictors import LinearPredictor, Predictor, TorchPredictor
+from ..acting.lanes import DIVERGED, Lanes, Limit
+from ..acting.networks import predictor_for
+from ..acting.predictors import Predictor
 from ..acting.rollout import Rollout
 from ..data.batch import Encoder, each_tensor
 from ..kernels import Array
@@ -23,18 +23,18 @@ ROWS_AT_ONCE = 2**14
 
 @dataclass(frozen=True)
 class Setup:
-    lanes: Lanes  # one for each run
+    lanes: Lanes
     actor: Actor
     runs: Runs
     encoder: Encoder
     loss: Any  # for its kind and shared settings; each run has its own copy inside `runs`
-    outputs: int  # 1 for V, or the number of actions
-    linear: bool  # the model is one weight matrix, which compiled code can read
+    outputs: int  # of the model
+    streams: Array  # for each run, the seed words of the learner's own random choices
     gamma: float
     lam: Array  # this and the next: one value a run
     dual_lr_ratio: Array
     algo: dict[str, Any]
-    make_optimizer: Callable[..., torch.optim.Optimizer] | None  # None for plain SGD
+    optimizer: dict[str, Any] | Callable[..., torch.optim.Optimizer]  # a dictionary if built in
     diverge_at: float
     threads: int
     check_interrupt: Callable[[], None]  # raises if the job must stop; for long computations
@@ -45,26 +45,17 @@ class Setup:
         rows = max(ROWS_AT_ONCE // runs, 1)
         for first in range(0, len(observations), rows):
             features = self.encoder(observations[first : first + rows])
-            parts.append(self._forward(each_tensor(lambda x: x.expand(runs, *x.shape), features)))
+            shared = each_tensor(lambda x: x.expand(runs, *x.shape), features)
+            parts.append(self.runs.outputs(shared))
         return np.concatenate(parts, axis=1, dtype=float)
 
-    def _forward(self, features: Any) -> Array:
-        return np.asarray(self.runs.call(forward, features, training=False).cpu().numpy())
+    def predictor(self, lanes: int) -> Predictor:
+        return predictor_for(self.runs, self.encoder, self.outputs, lanes)
 
-    def predictor(self) -> Predictor:
-        """Evaluates every run's model for lanes that are ordered by run."""
-        if self.linear:
-            return LinearPredictor(self.encoder.basis, self.runs.weights.numpy(), self.outputs)
-
-        def answer(queries: Array) -> Array:
-            by_run = queries.reshape(len(self.runs), -1, queries.shape[-1])
-            return self._forward(self.encoder(by_run)).reshape(len(queries), -1)
-
-        return TorchPredictor(answer)
-
-
-def forward(model: nn.Module, loss: nn.Module, features: Any) -> Any:
-    return model(features)
+    def rollout(self, capacity: int, episodic: bool = False) -> Rollout:
+        """Collects experience with the model that is being trained."""
+        predictor = self.predictor(len(self.lanes)) if self.actor.needs_values else Predictor()
+        return Rollout(self.lanes, self.actor, predictor, capacity=capacity, episodic=episodic)
 
 
 class Learner:
@@ -92,8 +83,9 @@ class Learner:
 
     def flag_diverged(self) -> None:
         largest = self.runs.weights.abs().amax(dim=1).cpu().numpy()
-        status = self.lanes["status"]
-        status[~(largest <= self.setup.diverge_at) & (status == OK)] = DIVERGED
+        self.lanes.by_run("status")[~(largest <= self.setup.diverge_at) & self.lanes.alive] = (
+            DIVERGED
+        )
 
 
 class RolloutLearner(Learner):
@@ -108,7 +100,7 @@ class RolloutLearner(Learner):
     def advance(self, limit: Limit) -> None:
         while True:
             self.rollout.run(limit)
-            ready = self.lanes["ready"] & (self.lanes["status"] == OK)
+            ready = self.lanes.by_run("ready").all(axis=1) & self.lanes.alive
             if not ready.any():
                 return
             self.learn(ready)

@@ -114,7 +114,9 @@ class LSPILearner(LeastSquaresLearner):
 
     def __init__(self, setup: Setup) -> None:
         self.acting = setup.runs.weights.cpu().clone()
-        predictor = LinearPredictor(setup.encoder.basis, self.acting.numpy(), setup.outputs)
+        predictor = LinearPredictor(
+            setup.encoder.basis, self.acting, setup.outputs, len(setup.lanes)
+        )
         super().__init__(setup, predictor, setup.algo["round"])
         self.data = [self.rollout.store[run, :0].copy() for run in range(len(self.runs))]
         self.greedy = EpsilonGreedy(exploring=False)

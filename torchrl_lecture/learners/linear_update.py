@@ -81,6 +81,7 @@ def weights_of(engine: Frozen, run: int) -> Weights:
         engine.members[run],
         engine.listed[run],
         engine.scalars[run:],
+        engine.basis.dense,
         engine.cutoff,
         engine.diverge_at,
     )
@@ -188,6 +189,7 @@ def learn(
             w.members,
             w.listed,
             w.scalars,
+            w.dense,
             w.cutoff,
             w.diverge_at / abs(scalars.dual_scale),
         )

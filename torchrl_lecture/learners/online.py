@@ -8,13 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..acting.rollout import Rollout
 from ..data.batch import Batch
 from ..kernels import Array
 from ..losses import Rule
 from ..losses.rule import Predictions, make_step, surrogate
 from .learner import RolloutLearner, Setup
-from .optimiser import Optimiser
+from .optimiser import optimiser_for
 
 
 def loss_value(model: nn.Module, loss: nn.Module, columns: dict[str, Any]) -> Any:
@@ -36,14 +35,12 @@ class OnlineLearner(RolloutLearner):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.rollout = Rollout(
-            self.lanes, setup.actor, setup.predictor(), capacity=setup.algo["batch"]
-        )
-        self.optimiser = Optimiser(setup)
+        self.rollout = setup.rollout(capacity=setup.algo["batch"])
+        self.optimiser = optimiser_for(setup)
         self.is_rule = type(setup.loss).forward is Rule.forward
         self.traced = self.is_rule and bool(np.any(setup.loss.keeps_trace(setup.lam)))
         self.settings = settings_by_run(setup) if self.is_rule else None
-        self.trace = torch.zeros_like(self.runs.weights[:, : None if self.traced else 0])
+        self.trace = torch.zeros_like(self.runs.weights[:, : self.runs.trained_size * self.traced])
         self.memory = self.runs.weights.new_zeros(len(self.runs), 1)
 
     def learn(self, ready: Array) -> None:
@@ -72,7 +69,9 @@ class OnlineLearner(RolloutLearner):
         if "memory" in self.setup.loss.terms:
             carried["memory"] = torch.where(ongoing, self.memory, 0.0)
         if self.traced:
-            slope = self.runs.gradient(predictions["value"].sum(), predictions_of, keep_graph=True)
+            slope = self.runs.gradient(
+                predictions["value"].sum(), predictions_of, retain_graph=True
+            )
             trace = torch.where(ongoing, self.trace, 0.0)
             carried["overlap"] = (trace * slope).sum(dim=1, keepdim=True)
 

@@ -11,7 +11,7 @@ LONGEST_WINDOW = 4096
 
 
 def looks_forward(algo: dict[str, object]) -> bool:
-    return algo.get("view") == "forward" or algo.get("n", 1) != 1
+    return algo.get("view") == "forward" or (algo.get("n", 1) != 1 and not algo.get("replay"))
 
 
 class Window(Compilable):

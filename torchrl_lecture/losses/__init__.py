@@ -1,6 +1,7 @@
 """Losses: the mathematics of each method, one family a file."""
 
 from ..data.batch import Batch
+from .actor_critic import A2C, PPO, CriticOnly
 from .gradient_td import TDC, TDRC, PrimalDual
 from .loss import Loss
 from .lstd import LSTD, RecursiveLSTD
@@ -9,9 +10,14 @@ from .regression import Regression
 from .reinforce import Reinforce
 from .residual import MSBE, Residual
 from .rule import Rule, Step, Update, td_error
-from .td import TD, EmphaticTD, TrueOnlineTD
+from .sac import SAC
+from .td import TD, EmphaticTD, HuberTD, TrueOnlineTD
 
 __all__ = [
+    "SAC",
+    "A2C",
+    "PPO",
+    "CriticOnly",
     "LSTD",
     "MSBE",
     "TD",
@@ -20,6 +26,7 @@ __all__ = [
     "Batch",
     "EmphaticTD",
     "Loss",
+    "HuberTD",
     "PrimalDual",
     "RecursiveLSTD",
     "Regression",

@@ -2,7 +2,7 @@
 
 import inspect
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from torch import nn
 
@@ -26,6 +26,10 @@ class Loss(nn.Module):
             if name not in settings and not hasattr(self, name):
                 raise UsageError(f"{type(self).__name__} needs a value; add +loss.{name}=….")
             setattr(self, name, settings[name] if name in settings else getattr(self, name))
+
+    if TYPE_CHECKING:  # the job attaches networks, such as `critic` and `dual`
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def numbers(self) -> dict[str, float]:
         """Its numeric attributes, whether they were set in the class or in a constructor."""

@@ -27,7 +27,7 @@ from ..kernels.frozen import compiled_as_tuple
 from ..models import Twin
 from .loss import Loss
 from .primitives import Number, pick
-from .targets import SAMPLED, Successor, bootstrap_action, bootstrap_value
+from .targets import DOUBLE, SAMPLED, Successor, bootstrap_action, bootstrap_value
 
 
 class Step(NamedTuple):
@@ -94,7 +94,7 @@ class Rule(Loss):
         """The differentiable quantities that an Update has coefficients for, and the target."""
         with torch.set_grad_enabled(torch.is_grad_enabled() and "next_value" in self.terms):
             successor = Successor(
-                *_estimates(model, batch.next_obs, batch.coin),
+                *self._next_estimates(model, batch),
                 batch.next_legal,
                 batch.next_action,
                 batch.next_policy,
@@ -112,11 +112,17 @@ class Rule(Loss):
             second = Successor(*values, batch.second_legal, batch.second_action, None)
             predictions["second_value"] = pick(second.values, bootstrap_action(self.target, second))
         if "dual" in self.terms:
-            dual: Any = self.dual
-            predictions["dual"] = pick(dual(batch.obs), batch.action)
+            predictions["dual"] = pick(self.dual(batch.obs), batch.action)
             if "dual_decay" in self.terms:
-                predictions["dual_decay"] = -dual_penalty(dual).expand_as(target)
+                predictions["dual_decay"] = -dual_penalty(self.dual).expand_as(target)
         return predictions
+
+    def _next_estimates(self, model: nn.Module, batch: Batch) -> tuple[Tensor, Tensor]:
+        """A target network, `lagged`, gives the value. In double DQN the model picks the action."""
+        if "lagged" not in self._modules:
+            return _estimates(model, batch.next_obs, batch.coin)
+        lagged = self.lagged(batch.next_obs)
+        return model(batch.next_obs) if self.target == DOUBLE else lagged, lagged
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -162,7 +168,7 @@ def make_step(predictions: Predictions, batch: Batch, **carried: Tensor) -> Step
 
 
 def surrogate(update: Update, predictions: Predictions) -> Tensor:
-    """−Σ coefficient × prediction. The coefficients are constants, so its gradient is the update."""
+    """−Σ coefficient × prediction. The coefficients are constant: its gradient is the update."""
     terms = [getattr(update, name) * p for name, p in predictions.items() if name != "target"]
     total: Tensor = sum(terms[1:], terms[0])
     return -total

@@ -1,6 +1,6 @@
 """Semi-gradient temporal-difference learning. With a target for Q: SARSA and Q-learning."""
 
-from .primitives import where
+from .primitives import clip, where
 from .rule import Rule, Step, Update, td_error
 
 
@@ -53,3 +53,10 @@ class EmphaticTD(Rule):
             trace=td_error(step),
             memory=step.rho * follow_on,
         )
+
+
+class HuberTD(Rule):
+    """w ← w + αρ clip(δ, −1, 1) ∇V(s): DQN's loss, on which no single error weighs too much."""
+
+    def update(self, step: Step) -> Update:
+        return Update(value=step.rho * clip(td_error(step), -1.0, 1.0))

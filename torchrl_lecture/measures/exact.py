@@ -9,7 +9,6 @@ from ..exact import Chain, LinearTheory, optimal_values, start_value
 from ..features import Tabular
 from ..kernels import Array
 from ..losses import TD, TrueOnlineTD
-from .episodes import final_policy
 from .measure import Measure
 
 MOST_DENSE_WEIGHTS = 2048  # for the projection and for eigenvalues, which cost their cube
@@ -72,7 +71,7 @@ class ExactReturn(Measure):
     costly = True
 
     def __init__(self, job: Job, mdp: FiniteMDP) -> None:
-        self.setup, self.mdp, self.policy = job.setup, mdp, final_policy(job)
+        self.setup, self.mdp, self.policy = job.setup, mdp, job.final_policy
         best = optimal_values(mdp, self.setup.gamma)[mdp.start_states].max(axis=1)
         self.optimum = mdp.start[mdp.start_states] @ best
 

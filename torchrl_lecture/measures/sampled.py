@@ -36,7 +36,7 @@ class NoTruth(Exception):
 
 
 class SampledError(Measure):
-    """`error/value_se` is the rollouts' own standard error: a perfect estimate scores about that."""
+    """`error/value_se` is the rollouts' own standard error: about a perfect estimate's score."""
 
     names = ("error/value", "error/value_se")
 
@@ -77,11 +77,13 @@ class SampledError(Measure):
         return Rollout(lanes, Actor.following(policy, 1), Predictor(), capacity=capacity)
 
     def _run(self, rollout: Rollout, steps: int, episodes: int = Limit().episodes) -> None:
-        for until in range(rollout.lanes["steps"].min(), steps, steps if self.fast else 10):
+        """Take each lane to `steps`."""
+        lanes, stride = rollout.lanes, steps if self.fast else 10
+        for until in range(lanes["steps"].min(), steps, stride):
             self.setup.check_interrupt()
-            limit = Limit(min(until + (steps if self.fast else 10), steps), episodes)
+            limit = Limit(min(until + stride, steps) * lanes.copies, episodes)
             rollout.run(limit, "a rollout for the true values")
-            if not rollout.lanes.due(Limit(steps, episodes)).any():
+            if not lanes.due(Limit(episodes=episodes)).any():
                 return
 
     def _sample_states(self) -> tuple[Array, list[Any]]:

@@ -1,4 +1,4 @@
-"""What turns a network into a policy, or into action values of another shape."""
+"""Action values of other shapes, from plain networks."""
 
 import torch
 from torch import Tensor, nn
@@ -6,18 +6,17 @@ from torch import Tensor, nn
 from ..data.batch import Features
 
 
-class SoftmaxPolicy(nn.Module):
-    """log π(· | s), from a network's logits. On a linear network, a log-linear policy."""
+class Dueling(nn.Module):
+    """Q = V + A − mean A, from a network whose outputs are the advantages and then V."""
 
-    def __init__(self, logits: nn.Module) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
-        self.logits = logits
+        self.network = network
 
-    def forward(self, features: Features, legal: Tensor | None = None) -> Tensor:
-        logits = self.logits(features)
-        if legal is not None:  # a finite floor, as −inf would turn gradients into NaN
-            logits = logits.masked_fill(~legal, torch.finfo(logits.dtype).min)
-        return torch.log_softmax(logits, dim=-1)
+    def forward(self, features: Features) -> Tensor:
+        outputs: Tensor = self.network(features)
+        advantages = outputs[..., :-1]
+        return advantages + (outputs[..., -1:] - advantages.mean(-1, keepdim=True))
 
 
 class PerAction(nn.Module):
@@ -42,3 +41,11 @@ class Twin(nn.Module):
     def forward(self, features: Features) -> Tensor:
         mean: Tensor = (self.first(features) + self.second(features)) / 2
         return mean
+
+
+class Critics(nn.ModuleList):
+    """Q_i(s, a) for a vector action, [critics, batch], from networks on the two joined."""
+
+    def forward(self, features: Tensor, action: Tensor) -> Tensor:
+        joined = torch.cat([features, action], dim=-1)
+        return torch.stack([critic(joined).squeeze(-1) for critic in self])

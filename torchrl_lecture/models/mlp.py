@@ -23,3 +23,13 @@ class MLP(nn.Sequential):
         for before, after in pairwise(widths):
             layers += [nn.Linear(before, after), ACTIVATIONS[activation]()]
         super().__init__(*layers, nn.Linear(widths[-1], outputs))
+        self.as_built = [repr(layer) for layer in self]
+
+
+def initialise_orthogonally(network: nn.Module, last_gain: float) -> None:
+    """The usual start for policy gradients. A small `last_gain` makes the first policy uniform."""
+    layers = [part for part in network.modules() if isinstance(part, nn.Linear | nn.Conv2d)]
+    for layer in layers:
+        nn.init.orthogonal_(layer.weight, last_gain if layer is layers[-1] else 2**0.5)
+        if layer.bias is not None:
+            nn.init.zeros_(layer.bias)

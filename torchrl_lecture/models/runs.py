@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
@@ -33,7 +34,8 @@ RunFunction = Callable[[nn.Module, Any, Any], Any]  # (model, loss, inputs) -> t
 
 
 class Runs:
-    """The parameters of every run, as the rows of one matrix, `weights`.
+    """The parameters of every run, as the rows of one matrix, `weights`: first the `model_size`
+    trained ones of the model, then those of the loss, up to `trained_size`, and last frozen ones.
 
     `initial[origins[run]]` is where a run starts, and `noise[origins[run]]` seeds its dropout and
     the like. `settings` are attributes of the loss that differ between runs.
@@ -51,11 +53,19 @@ class Runs:
         self._initial, self._origins, self._noise = initial, origins, noise
         self.settings, self._announce = settings, announce
         self._template = copy.deepcopy(initial[0]).to(device)
-        self.shapes = {name: p.shape for name, p in _trained(initial[0]).items()}
-        rows = [nn.utils.parameters_to_vector(_trained(one).values()).detach() for one in initial]
+        self.shapes = {name: p.shape for name, p in _in_matrix(initial[0]).items()}
+        sizes = [shape.numel() for shape in self.shapes.values()]
+        self.offsets = dict(zip(self.shapes, itertools.accumulate([0, *sizes]), strict=False))
+        rows = [nn.utils.parameters_to_vector(_in_matrix(one).values()).detach() for one in initial]
         self.weights = torch.stack(rows)[torch.from_numpy(origins)].to(device)
-        self.model_size = sum(s.numel() for n, s in self.shapes.items() if n.startswith("model."))
-        self._stacked = {n: view.requires_grad_() for n, view in self.split(self.weights).items()}
+        trained = _trained(initial[0])
+        self.trained_size = sum(p.numel() for p in trained.values())
+        self.model_size = sum(p.numel() for n, p in trained.items() if n.startswith("model."))
+        views = self.split(self.weights)
+        self._stacked = {name: view.requires_grad_(name in trained) for name, view in views.items()}
+        self._stacked_leaves = [self._stacked[name] for name in trained]
+        self._leaves: dict[int, list[nn.Parameter]] = {}
+        self._has_buffers = bool(_outside_matrix(initial[0]))
         self._settings = {n: torch.tensor(v).to(self.weights) for n, v in settings.items()}
         self._copies: dict[int, Trainable] = {}
         self.generators: dict[int, Tensor] = {}
@@ -77,11 +87,11 @@ class Runs:
         if run not in self._copies:
             one = copy.deepcopy(self._initial[self._origins[run]]).to(self.weights.device)
             views = self.split(self.weights[run]).values()
-            for parameter, view in zip(_trained(one).values(), views, strict=True):
+            for parameter, view in zip(_in_matrix(one).values(), views, strict=True):
                 parameter.data = view
             for name, values in self.settings.items():
                 setattr(one.loss, name, values[run].item())
-            self._copies[run] = one
+            self._copies[run], self._leaves[run] = one, list(_trained(one).values())
         return self._copies[run]
 
     def call_one(self, run: int, function: RunFunction, inputs: Any, training: bool) -> Any:
@@ -116,36 +126,46 @@ class Runs:
             return {key: torch.stack([row[key] for row in rows]) for key in filler}
         return torch.stack(rows)
 
-    def gradient(self, total: Tensor, function: RunFunction, keep_graph: bool = False) -> Tensor:
-        """∂ total / ∂ weights, for a sum over runs of outputs of `call(function, …)`."""
-        if self._can_batch(function):
-            leaves = list(self._stacked.values())
-            parts = _gradients(total, leaves, keep_graph)
-            return torch.cat([part.reshape(len(self), -1) for part in parts], dim=1)
-        return self.gradient_of(range(len(self)), total, keep_graph)
+    def outputs(self, features: Any) -> Array:
+        """Every run's model on its own features."""
+        return np.asarray(self.call(_forward, features, training=False).cpu().numpy())
 
-    def gradient_of(self, runs: Sequence[int], total: Tensor, keep_graph: bool = False) -> Tensor:
+    def gradient(self, total: Tensor, function: RunFunction, **graph: bool) -> Tensor:
+        """∂ total / ∂ trained weights, for a sum over runs of outputs of `call(function, …)`.
+
+        `graph` takes autograd's retain_graph and create_graph.
+        """
+        if self._can_batch(function):
+            parts = torch.autograd.grad(
+                total, self._stacked_leaves, materialize_grads=True, **graph
+            )
+            return torch.cat([part.reshape(len(self), -1) for part in parts], dim=1)
+        for run in range(len(self)):
+            self.module(run)
+        return self.gradient_of(range(len(self)), total, **graph)
+
+    def gradient_of(self, runs: Sequence[int], total: Tensor, **graph: bool) -> Tensor:
         """The same, for outputs of `call_one` on these runs."""
-        leaves = [p for run in runs for p in _trained(self.module(run)).values()]
-        parts = _gradients(total, leaves, keep_graph)
+        leaves = [leaf for run in runs for leaf in self._leaves[run]]
+        parts = torch.autograd.grad(total, leaves, materialize_grads=True, **graph)
         return torch.cat([part.reshape(-1) for part in parts]).view(len(runs), -1)
 
     def fixed_state(self) -> dict[int, dict[str, Tensor]]:
-        """Buffers and frozen parameters, by run: the state that is not in `weights`."""
-        runs = range(len(self)) if _untrained(self._template) else ()
-        return {run: _untrained(self.module(run)) for run in runs}
+        """Buffers, by run: the state that is not in `weights`."""
+        runs = range(len(self)) if self._has_buffers else ()
+        return {run: _outside_matrix(self.module(run)) for run in runs}
 
     def restore(self, weights: Tensor, fixed: dict[int, dict[str, Tensor]]) -> None:
         self.weights.copy_(weights)
         for run, tensors in fixed.items():
-            for name, tensor in _untrained(self.module(run)).items():
+            for name, tensor in _outside_matrix(self.module(run)).items():
                 tensor.data = tensors[name].to(tensor.device, copy=True)
 
     def _can_batch(self, function: RunFunction) -> bool:
         if len(self) == 1 or function.__name__ in self._unbatchable:
             return False
-        if _untrained(self._template):
-            self._give_up_batching(function, "it has buffers or frozen parameters")
+        if self._has_buffers:
+            self._give_up_batching(function, "it has buffers")
         return function.__name__ not in self._unbatchable
 
     def _give_up_batching(self, function: RunFunction, reason: str) -> None:
@@ -180,10 +200,14 @@ def _trained(module: nn.Module) -> dict[str, nn.Parameter]:
     return {name: p for name, p in module.named_parameters() if p.requires_grad}
 
 
-def _untrained(module: nn.Module) -> dict[str, Tensor]:
-    frozen = {name: p for name, p in module.named_parameters() if not p.requires_grad}
-    return {**frozen, **dict(module.named_buffers())}
+def _in_matrix(module: nn.Module) -> dict[str, nn.Parameter]:
+    return _trained(module) | {n: p for n, p in module.named_parameters() if p.is_floating_point()}
 
 
-def _gradients(total: Tensor, leaves: Sequence[Tensor], keep_graph: bool) -> Sequence[Tensor]:
-    return torch.autograd.grad(total, leaves, retain_graph=keep_graph, materialize_grads=True)
+def _outside_matrix(module: nn.Module) -> dict[str, Tensor]:
+    integers = {name: p for name, p in module.named_parameters() if not p.is_floating_point()}
+    return {**integers, **dict(module.named_buffers())}
+
+
+def _forward(model: nn.Module, loss: nn.Module, features: Any) -> Any:
+    return model(features)

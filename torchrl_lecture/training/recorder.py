@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..acting.lanes import DIVERGED, OK
 from ..assembly.job import Job
 from ..config.tree import flatten
 from ..kernels import Array
@@ -37,32 +36,30 @@ class Recorder:
             k: v for k, v in flatten(self.job.config).items() if v is not None and "._" not in k
         }
         self.events = EventLog(self.folder.path, self.position + 1, settings)
-        self._last_time, self._last_steps = time.perf_counter(), self.lanes["steps"].sum()
+        self._last_time, self._last_steps = time.perf_counter(), self.lanes.total("steps").sum()
 
     def record(self, position: int, thorough: bool) -> None:
         """Changes nothing if a measure is interrupted."""
         lanes, names = self.lanes, self.history.names
         with np.errstate(all="ignore"):  # no episode may have ended, and diverged runs overflow
-            measured = {"train/return": lanes["return_sum"] / lanes["return_count"]}
+            measured = {"train/return": lanes.total("return_sum") / lanes.total("return_count")}
             for measure in self.measures:
                 measured |= measure.take() if thorough or not measure.costly else {}
         values = np.column_stack(
-            [measured.get(name, np.full(len(lanes), np.nan)) for name in names]
+            [measured.get(name, np.full(len(self.reporting), np.nan)) for name in names]
         )
 
         runs = np.flatnonzero(self.reporting)
-        counts = np.column_stack([lanes["steps"], lanes["episodes"]])
+        counts = np.column_stack([lanes.total("steps"), lanes.total("episodes")])
         self.history.add(Point(runs, counts[runs], values[runs]))
         self.events.scalars(position, self._means(values) | self._speed())
         self._keep_best(values[:, names.index(self.score)] * SCORES.get(self.score, 1))
-        self.position, self.reporting = position, lanes["status"] == OK
+        self.position, self.reporting = position, lanes.alive
         lanes["return_sum"][:], lanes["return_count"][:] = 0.0, 0
 
     def _keep_best(self, scores: Array) -> None:
         # Until a run has a score, its best weights are its latest.
-        better = ((scores >= self.best_score) | (self.best_score == -np.inf)) & (
-            self.lanes["status"] == OK
-        )
+        better = ((scores >= self.best_score) | (self.best_score == -np.inf)) & self.lanes.alive
         self.best_score = np.where(better, np.fmax(scores, -np.inf), self.best_score)
         self.best.update(np.flatnonzero(better))
 
@@ -78,12 +75,12 @@ class Recorder:
             suffix = f"/{study.label(setting)}" if study.keys else ""
             named = zip(self.history.names, row, strict=True)
             scalars |= {name + suffix: mean for name, mean in named if abs(mean) < 1e38}
-        if diverged := (self.lanes["status"] == DIVERGED).sum():
+        if diverged := (~self.lanes.alive).sum():
             scalars["train/diverged_runs"] = float(diverged)
         return scalars
 
     def _speed(self) -> dict[str, float]:
-        now, steps = time.perf_counter(), self.lanes["steps"].sum()
+        now, steps = time.perf_counter(), self.lanes.total("steps").sum()
         taken, elapsed = steps - self._last_steps, now - self._last_time
         self._last_time, self._last_steps = now, steps
         return {"time/steps_per_second": float(taken / elapsed)} if taken else {}

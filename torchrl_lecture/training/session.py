@@ -101,6 +101,9 @@ def _train(
     stop, console.with_bar = StopRequest(), config["progress"]
     job = assemble(config, problem, request.objects, console.notify, stop.check)
     cleanup.callback(job.setup.lanes.close)
+    if job.engine == "torch":  # an idle unit's optimiser state decays into slow denormal numbers
+        torch.set_flush_denormal(True)
+        cleanup.callback(torch.set_flush_denormal, False)
     measures = measures_for(job, console.notify)
     for measure in measures:
         cleanup.callback(measure.close)
@@ -114,7 +117,7 @@ def _train(
     saved = read_last_good(folder.checkpoints, console.notify) if resuming else None
     if saved:
         trainer.restore(saved)
-        reached = int(job.setup.lanes[trainer.clock].max())
+        reached = int(job.setup.lanes.total(trainer.clock).max())
         if reached > trainer.length:
             raise UsageError(
                 f"This run has already taken {reached:,} {trainer.clock}; {trainer.clock}= is the new total, so give more."
@@ -126,7 +129,9 @@ def _train(
     else:
         folder.create(stored)
         cleanup.enter_context(folder.locked())
-    console.begin(opening_line(job, int(job.setup.lanes["steps"].max()) if resuming else None))
+    console.begin(
+        opening_line(job, int(job.setup.lanes.total("steps").max()) if resuming else None)
+    )
     _run_to_the_end(trainer, stop)
     return Result(folder.path, trainer.summary("finished"))
 
@@ -140,7 +145,7 @@ def _run_to_the_end(trainer: Trainer, stop: StopRequest) -> None:
         trainer.train()
     except Interrupted:
         stopped = Interrupted(
-            f"Stopped and saved at step {trainer.lanes['steps'].max():,}. Continue with: {again}"
+            f"Stopped and saved at step {trainer.lanes.total('steps').max():,}. Continue with: {again}"
         )
         stopped.signal_number = stop.signal_number or stopped.signal_number
         raise stopped from None

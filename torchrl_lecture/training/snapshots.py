@@ -15,13 +15,13 @@ class Snapshot:
 
     def __init__(self, setup: Setup) -> None:
         self.runs, self.lanes = setup.runs, setup.lanes
-        self.weights, self.steps = self.runs.weights.clone(), self.lanes["steps"].copy()
+        self.weights, self.steps = self.runs.weights.clone(), self.lanes.total("steps").copy()
         self.fixed = to_tensors(self.runs.fixed_state())
 
     def update(self, runs: Array) -> None:
         rows = torch.from_numpy(runs).to(self.weights.device)
         self.weights.index_copy_(0, rows, self.runs.weights.index_select(0, rows))
-        self.steps[runs] = self.lanes["steps"][runs]
+        self.steps[runs] = self.lanes.total("steps")[runs]
         if fixed := self.runs.fixed_state():
             self.fixed |= {run: to_tensors(fixed[run]) for run in runs.tolist()}
 

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from llvmlite.binding import get_host_cpu_name
 
-from ..acting.lanes import DIVERGED, NEVER, OK, Limit
+from ..acting.lanes import NEVER, Limit
 from ..acting.pace import Pace
 from ..assembly.job import Job
 from ..data.records import fill_records
@@ -49,7 +49,9 @@ class Trainer:
                 self._save("running")
                 self.recorder.record(0, thorough=False)
             self._timed_from, self._saved_at = self._now(), time.monotonic()
-            with self.console.progress(self.length, self.clock, self._position(), len(self.lanes)):
+            with self.console.progress(
+                self.length, self.clock, self._position(), len(self.job.study)
+            ):
                 while not self.finished:
                     self._advance_a_little()
         except Interrupted:
@@ -65,14 +67,14 @@ class Trainer:
         goal = Limit(**{self.clock: log_point})
 
         due = lanes.due(goal)
-        start = int(lanes["steps"][due].min() if due.any() else lanes["steps"].max())
+        start = int(lanes.total("steps")[due].min() if due.any() else lanes.total("steps").max())
         save_at = _next(start, config["checkpoint"]["every"])
         stop = min(start + self.pace.steps, goal.steps, save_at)
         with self.pace.timing(max(stop - start, 1)):
             self.learner.advance(Limit(stop, goal.episodes))
 
         if not lanes.due(goal).any():
-            last = log_point == self.length or not (lanes["status"] == OK).any()
+            last = log_point == self.length or not lanes.alive.any()
             self.learner.publish(final=last)
             if last:
                 self.learner.flag_diverged()
@@ -86,8 +88,8 @@ class Trainer:
         self.console.show_position(self._position())
 
     def _position(self) -> int:
-        alive = self.lanes[self.clock][self.lanes["status"] == OK]
-        return int(alive.min() if len(alive) else self.lanes[self.clock].max())
+        alive = self.lanes.total(self.clock)[self.lanes.alive]
+        return int(alive.min() if len(alive) else self.lanes.total(self.clock).max())
 
     @staticmethod
     def _now() -> float:
@@ -109,7 +111,7 @@ class Trainer:
             "train_seconds": self.train_seconds,
             "machine": self._machine(),
         }
-        steps, keep = int(self.lanes["steps"].max()), self.config["checkpoint"]["keep"]
+        steps, keep = int(self.lanes.total("steps").max()), self.config["checkpoint"]["keep"]
         write_checkpoint(self.folder.checkpoints, steps, state, keep)
         self.folder.write_summary(self.summary(status))
 
@@ -124,7 +126,9 @@ class Trainer:
         self.recorder.best.restore(saved["best"])
         self.train_seconds = saved["train_seconds"]
 
-        for run in self.lanes.replay(saved["acting"]["histories"]):
+        for run in sorted(
+            {s // self.lanes.copies for s in self.lanes.replay(saved["acting"]["histories"])}
+        ):
             self.learner.cut_episode(run)
             self.console.notify(
                 f"The environment of run {run} did not repeat its episode, so a new one begins and "
@@ -149,7 +153,7 @@ class Trainer:
 
     def summary(self, status: str) -> dict[str, Any]:
         study, history, runs = self.job.study, self.recorder.history, []
-        steps, diverged = self.lanes["steps"].tolist(), (self.lanes["status"] == DIVERGED).tolist()
+        steps, diverged = self.lanes.total("steps").tolist(), (~self.lanes.alive).tolist()
         for run, latest in enumerate(history.latest.tolist()):
             measured = [(name, v) for name, v in zip(history.names, latest, strict=True) if v == v]
             runs.append(
@@ -165,7 +169,7 @@ class Trainer:
         return {
             "status": status,
             "steps": max(steps),
-            "episodes": int(self.lanes["episodes"].max()),
+            "episodes": int(self.lanes.total("episodes").max()),
             "train_seconds": round(self.train_seconds, 6),
             "runs": runs,
         }

@@ -1,0 +1,1 @@
+_target_: torchrl_lecture.losses.SAC

@@ -1,0 +1,47 @@
+"""Refusing a job that cannot fit in memory, before it starts to fill it."""
+
+import contextlib
+import os
+
+from ..acting.lanes import lane_type
+from ..config.defaults import in_rounds
+from ..config.tree import Config
+from ..data.transitions import transition_type
+from ..envs import Problem
+from ..errors import UsageError
+from ..kernels.parallel import CGROUP
+
+
+def check_size(config: Config, problem: Problem, engine: str, runs: int, size: int) -> None:
+    algo, step = config["algo"], transition_type(problem.spaces)
+    weights = f"{runs:,} × {size:,} weights with algo={algo['name']}"
+    needs = [(80.0 * runs * size, weights, "use fewer runs or fewer features")]
+    if engine == "least_squares":  # a matrix for each run, its saved copy, and room to solve
+        needs.append((8.0 * size**2 * (2 * runs + 3), weights, "use fewer features, or algo=td"))
+    if in_rounds(algo):
+        lanes = runs * algo["copies"]
+        each = 4.0 * algo["round"] * step.itemsize + 2 * lane_type(problem).itemsize
+        needs.append((lanes * each, f"A round in {lanes:,} environments", "lower algo.round"))
+    if algo.get("replay"):  # twice, as a checkpoint copies it
+        held, each = runs * algo["replay"], 2.0 * (step.itemsize - step["second_obs"].itemsize)
+        needs.append((held * each, f"A replay buffer of {held:,} steps", "lower algo.replay"))
+    needed, what, remedy = max(needs)
+    if needed > (available := memory_bytes()):
+        raise UsageError(
+            f"{what} would need about {needed / 2**30:,.1f} GiB, and there are "
+            f"{available / 2**30:,.1f}; {remedy}."
+        )
+
+
+def memory_bytes() -> float:
+    """The least of the machine's memory, a container's limit and the process's own."""
+    limits = [float("inf")]
+    with contextlib.suppress(ImportError):
+        import resource  # not on Windows
+
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+        limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    for file in ("memory.max", "memory/memory.limit_in_bytes"):
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int((CGROUP / file).read_text()))
+    return min(limit for limit in limits if limit > 0)
