@@ -84,7 +84,8 @@ class MLPPredictor(CompiledPredictor):
             for k in range(basis.active):
                 at = action * basis.active + k
                 x[k if basis.dense else np.int64(indices[at])] += values[at]
-            y = _forward(self, weights, x, self.units[2 * slot + 1])
+            _forward(self, weights, x, self.units[2 * slot + 1])
+            y = self.units[2 * slot + len(self.layers) % 2]
             shift = 0.0
             for i in range(width - 1 if self.dueling else 0):
                 shift += (y[width - 1] - y[i]) / (width - 1)
@@ -95,7 +96,8 @@ class MLPPredictor(CompiledPredictor):
 
 
 @kernel
-def _forward(network: Frozen, weights: Array, x: Array, y: Array) -> Array:
+def _forward(network: Frozen, weights: Array, x: Array, y: Array) -> None:
+    """Layers read from x and write to y, then the other way round."""
     for i in range(network.basis.size if network.centre >= 0 else 0):
         score = (x[i] - weights[network.centre + i]) * weights[network.gain + i]
         x[i] = min(max(score, -LARGEST_SCORE), LARGEST_SCORE)
@@ -107,7 +109,6 @@ def _forward(network: Frozen, weights: Array, x: Array, y: Array) -> Array:
         for row in range(rows if layer + 1 < len(network.layers) else 0):
             y[row] = _activate(network.activation, y[row])
         x, y = y, x
-    return x
 
 
 @kernel

@@ -32,7 +32,7 @@ def choose_engine(config: Config, loss: nn.Module, linear: bool) -> str:
         "optimizer=sgd": not is_plain_sgd(config),
         "algo.replay=0": algo.get("replay"),
         "algo.max_grad_norm=null": algo.get("max_grad_norm"),
-        "algo.batch=1": algo.get("batch", 1) > 1,
+        "algo.batch=1": algo.get("batch", 1) != 1,
         "algo.expected=false": algo.get("expected"),
         "device=cpu": config["device"] == "cuda",
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +59,7 @@ def assemble(
     objects: dict[str, Any],
     notify: Notify,
     check_interrupt: Callable[[], None],
+    cleanup: ExitStack,
 ) -> Job:
     """Also fills in whatever the configuration left open, so that it can be saved complete."""
     hardware.check_device(config)
@@ -104,8 +106,9 @@ def assemble(
     noise = [seed_for(DROPOUT, config["seed"], r) for r in study.repeats[: len(initial)]]
     streams = [seed_for(MINIBATCHES, config["seed"], r) for r in study.repeat_of if in_rounds(algo)]
     copies = algo["copies"] if in_rounds(algo) else 1
+    lanes = Lanes(problem, config["seed"], Purpose.TRAINING, study.repeat_of, copies)
     setup = Setup(
-        lanes=Lanes(problem, config["seed"], Purpose.TRAINING, study.repeat_of, copies),
+        lanes=cleanup.enter_context(closing(lanes)),
         actor=actor,
         runs=Runs(initial, origins, noise, varied, device, notify),
         encoder=networks.encoder(first.model, device, dense=not linear),

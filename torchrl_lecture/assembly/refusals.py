@@ -110,7 +110,7 @@ def _check_timing(config: Config, loss: nn.Module, actor: Actor) -> None:
     lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
     carries = isinstance(loss, Rule) and ("memory" in loss.terms or np.any(loss.keeps_trace(lam)))
     refuse_if(
-        carries and not forward and algo.get("batch", 1) > 1,
+        carries and not forward and algo.get("batch", 1) != 1,
         "Traces are carried one step at a time; set algo.batch=1, or use algo.view=forward.",
     )
 

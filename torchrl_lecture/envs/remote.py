@@ -6,6 +6,7 @@ import signal
 import time
 from collections.abc import Callable
 from functools import partial
+from multiprocessing.util import Finalize
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,8 @@ class RemoteEnv:
         )
         self._process.start()
         far_end.close()
+        # Also at exit, where multiprocessing would wait for ever on a process that ignores SIGTERM.
+        self.close = Finalize(self, _stop, (self._pipe, self._process), exitpriority=0)
         self.reset, self.step, self.sample_step = (
             partial(self._call, name) for name in ("reset", "step", "sample_step")
         )
@@ -64,12 +67,13 @@ class RemoteEnv:
 
     np_random = property(fset=_set_generator)
 
-    def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._pipe.send(None)
-        self._process.join(timeout=2)
-        self._process.kill()
-        self._pipe.close()
+
+def _stop(pipe: Any, process: multiprocessing.Process) -> None:
+    with contextlib.suppress(OSError):
+        pipe.send(None)
+    process.join(timeout=2)
+    process.kill()
+    pipe.close()
 
 
 def _serve(make: Callable[[], Any], pipe: Any, parents_end: Any) -> None:

@@ -99,8 +99,7 @@ def _train(
     if resuming and "device" not in request.values and not torch.cuda.is_available():
         config["device"] = "auto"
     stop, console.with_bar = StopRequest(), config["progress"]
-    job = assemble(config, problem, request.objects, console.notify, stop.check)
-    cleanup.callback(job.setup.lanes.close)
+    job = assemble(config, problem, request.objects, console.notify, stop.check, cleanup)
     if job.engine == "torch":  # an idle unit's optimiser state decays into slow denormal numbers
         torch.set_flush_denormal(True)
         cleanup.callback(torch.set_flush_denormal, False)
