@@ -67,7 +67,8 @@ def test_traces_stop_at_a_time_limit(train, engine):
     assert weights(train(job, env=two_starts)) == pytest.approx([0, 1, 0], abs=1e-4)
 
 
-def test_pairs_never_cross_a_reset_even_if_the_array_is_reused(train):
+@pytest.mark.parametrize("algo", ["td", "q_learning algo.replay=1"])
+def test_pairs_never_cross_a_reset_even_if_the_array_is_reused(train, algo):
     class Counter(gym.Env):
         observation_space, action_space = spaces.Box(0, 3, (1,)), spaces.Discrete(1)
         count = np.zeros(1, np.float32)
@@ -88,7 +89,7 @@ def test_pairs_never_cross_a_reset_even_if_the_array_is_reused(train):
             return model(batch.obs).sum()
 
     env = gym.wrappers.TimeLimit(Counter(), 3)
-    train(f"algo=td features=identity steps=9 {QUIET}", env=env, loss=Watch())
+    train(f"algo={algo} features=identity steps=9 {QUIET}", env=env, loss=Watch())
     assert pairs == [(0, 1), (1, 2), (2, 3)] * 3
 
 

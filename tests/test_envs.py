@@ -40,6 +40,21 @@ def test_dynamics_match_gymnasium_step_for_step(env_id):
     assert ends > 0
 
 
+def test_the_pendulum_matches_gymnasium_step_for_step():
+    theirs, ours = gym.make("Pendulum-v1"), ProblemEnv(envs.Pendulum())
+    assert (ours.observation_space, ours.action_space) == (
+        theirs.observation_space,
+        theirs.action_space,
+    )
+    theirs.reset(seed=0)
+    ours.reset(seed=0)
+    for step in range(199):
+        ours.state[:] = theirs.unwrapped.state
+        action = np.float32([2.5 * np.sign(ours.state[1]) if step % 5 else 0.3])
+        (obs, reward, *_), (seen, paid, *_) = theirs.step(action), ours.step(action)
+        np.testing.assert_allclose([*seen, paid], [*obs, reward], atol=1e-5)
+
+
 @pytest.mark.parametrize("env_id", TWINS)
 def test_start_states_cover_gymnasiums_range(env_id):
     both = gym.make(env_id), ProblemEnv(TWINS[env_id]())
@@ -48,7 +63,7 @@ def test_start_states_cover_gymnasiums_range(env_id):
         np.testing.assert_allclose(statistic(ours, 0), statistic(theirs, 0), atol=0.005)
 
 
-@pytest.mark.filterwarnings("ignore:.*(infinity|render)")
+@pytest.mark.filterwarnings("ignore:.*(infinity|render|symmetric)")
 @pytest.mark.parametrize("name", sorted(set(options("env")) - {"gym", "custom"}))
 def test_every_problem_passes_gymnasiums_checker(name):
     check_env(gym.make(f"torchrl_lecture/{name}-v0").unwrapped, skip_render_check=True)

@@ -33,6 +33,12 @@ LEARNERS = [
     "algo=etd env=baird algo.expected=true optimizer=adam",
     "algo=lspi env=chain_walk algo.expected=true",
     "algo=q_learning env=gym env.id=CartPole-v1",
+    "algo=dqn env=cartpole model.hidden=[8] algo.warmup=9 algo.replay=40 algo.round=6 algo.target_every=5 runs=2",
+    "algo=ppo env=lunar_lander model.hidden=[8] algo.copies=2 algo.round=12 algo.batch=8 algo.epochs=2",
+    "algo=ppo env=gym env.id=Pendulum-v1 model.hidden=[8] algo.copies=3 algo.round=7 algo.epochs=2",
+    "algo=npg env=cartpole model.hidden=[8] algo.copies=2 algo.round=12",
+    "algo=sac env=pendulum model.hidden=[8] algo.warmup=9 algo.batch=8 algo.updates=2",
+    "algo=reinforce env=cartpole algo.baseline=true optimizer=rmsprop",
 ]
 SHORT = "steps=90 log.every=20 eval.every=45 eval.episodes=1 eval.max_steps=20"
 
@@ -68,7 +74,7 @@ def test_stopping_twice_changes_nothing(train, job, monkeypatch):
     assert whole.summary["runs"] == resumed.summary["runs"]
 
 
-@pytest.mark.parametrize("job", [LEARNERS[i] for i in (0, 5, 8, 9, 11)])
+@pytest.mark.parametrize("job", [LEARNERS[i] for i in (0, 5, 8, 9, 11, 15, 17)])
 def test_intervals_do_not_change_the_weights(train, job):
     often = train(f"{job} {SHORT} log.every=7 eval.every=30 checkpoint.every=13")
     np.testing.assert_array_equal(weights(often), weights(train(f"{job} {SHORT}")))

@@ -9,7 +9,7 @@ from .registration import register_problems
 if TYPE_CHECKING:
     from . import envs, exact, features, losses, models
     from .agent import Agent, load
-    from .api import train
+    from .api import evaluate, export, train
     from .training.session import Result
 
 __version__ = "0.1.0"
@@ -20,7 +20,9 @@ __all__ = [
     "TrainingError",
     "UsageError",
     "envs",
+    "evaluate",
     "exact",
+    "export",
     "features",
     "load",
     "losses",
@@ -28,7 +30,8 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {"Agent": "agent", "load": "agent", "train": "api", "Result": "training.session"}
+_HOMES = {"Agent": "agent", "load": "agent", "Result": "training.session"}
+_HOMES |= dict.fromkeys(("train", "evaluate", "export"), "api")
 
 register_problems()
 

@@ -14,7 +14,7 @@ from .acting.networks import predictor_for
 from .acting.policies import EpsilonGreedy, InPython, Policy, Saved
 from .acting.predictors import CompiledPredictor, Predictor
 from .assembly.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
-from .config.targets import foreign_code
+from .config.targets import require_trust
 from .config.tree import Config
 from .envs import Spaces
 from .errors import UsageError
@@ -36,16 +36,16 @@ class Agent:
         self.config: Config = networks.config
         self.spaces, self.model, self.steps = networks.spaces, parts.model.eval(), steps
         self._networks, self._head, self._helpers = networks, networks.head, parts.loss.eval()
-        self._encoder = networks.encoder(self.model, torch.device("cpu"))
+        self.encoder = networks.encoder(self.model, torch.device("cpu"))
         self._chooser = networks.final_policy(sampling=True)
 
     def encode(self, obs: Any) -> torch.Tensor:
         """The features of one observation."""
-        features = self._encoder(self.spaces.flatten(obs))
+        features = self.encoder(self.spaces.flatten(obs))
         return (
             features
             if isinstance(features, torch.Tensor)
-            else features.dense(self._encoder.basis.size)
+            else features.dense(self.encoder.basis.size)
         )
 
     def act(
@@ -53,11 +53,10 @@ class Agent:
     ) -> Any:
         """The best action among those that `mask` allows. With `rng`, a draw from the policy."""
         if self.spaces.control_space:
-            self._needs((POLICY,), "actions")
             control, command = np.zeros((2, self.spaces.controls))
             words = rng.integers(2**64, size=WORDS, dtype=np.uint64) if rng else control
             with np.errstate(over="ignore"):
-                steering = self._networks.final_policy(sampling=rng is not None)
+                steering = self.acting_policy(sample=rng is not None)
                 steering.steer(self._outputs(self.spaces.flatten(obs)), words, control, command)
             return self.spaces.control_space.unflatten(command)
         if rng is not None:
@@ -98,23 +97,36 @@ class Agent:
             )
         return float(outputs[self._legal(mask)].max())
 
-    def as_policy(self, epsilon: float = 0.0) -> Policy:
-        """This agent as the fixed policy of another job."""
+    def acting_policy(self, sample: bool, epsilon: float = 0.0) -> Policy:
+        """The kernel that turns the model's outputs into actions."""
         self._needs((ACTION_VALUES, POLICY), "actions")
         if epsilon and self._head == POLICY:
-            raise UsageError("A softmax policy explores by itself; leave its epsilon at 0.")
-        chooser = EpsilonGreedy() if epsilon else self._chooser
+            raise UsageError("A learned policy explores by itself; leave its epsilon at 0.")
+        return EpsilonGreedy() if epsilon else self._networks.final_policy(sample)
+
+    def as_policy(self, epsilon: float = 0.0) -> Policy:
+        """This agent as the fixed policy of another job."""
+        chooser = self.acting_policy(True, epsilon)
         if isinstance(predictor := self.predictor(), CompiledPredictor):
             return Saved(predictor, chooser, epsilon)
         if self.spaces.controls:
             raise UsageError("With vector actions, only a model=mlp agent can be the policy.")
         return InPython(lambda obs, legal: self._chances(chooser, epsilon, obs, legal), self.spaces)
 
+    def check_fits(self, spaces: Spaces) -> None:
+        """Check that the agent can act in an environment with these spaces."""
+        own = self.spaces
+        if (own.categories.tolist(), own.policy_outputs) != (
+            spaces.categories.tolist(),
+            spaces.policy_outputs,
+        ):
+            raise UsageError("The agent was trained on other spaces; use its own environment.")
+
     def predictor(self) -> Predictor:
         """The model, for one lane of a rollout."""
         alone = [Trainable(self.model, torch.nn.Module())]
         runs = Runs(alone, np.zeros(1, int), [0], {}, torch.device("cpu"), print)
-        return predictor_for(runs, self._encoder, self._networks.outputs, lanes=1)
+        return predictor_for(runs, self.encoder, self._networks.outputs, lanes=1)
 
     def _chances(self, chooser: Policy, epsilon: float, flat: Array, legal: Array) -> Array:
         return np.asarray(
@@ -123,7 +135,7 @@ class Agent:
 
     def _outputs(self, flat: Array) -> Array:
         with torch.no_grad():
-            return np.asarray(self.model(self._encoder(flat[None]))[0].numpy(), float)
+            return np.asarray(self.model(self.encoder(flat[None]))[0].numpy(), float)
 
     def _legal(self, mask: ArrayLike | None) -> Array:
         legal = np.ones(self.spaces.actions, bool) if mask is None else np.array(mask, bool)
@@ -155,11 +167,7 @@ def load(
         raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final' or 'best'.")
     folder = RunFolder.existing(Path(path))
     config = folder.read_config()
-    if (foreign := foreign_code(config, ("model", "features"))) and not trust:
-        raise UsageError(
-            f"This agent imports code from outside the package ({', '.join(foreign)}); if you trust "
-            f"it, run rl.load({str(path)!r}, trust=True), or add trust=true to the command."
-        )
+    require_trust(config, ("model", "features"), trust)
     saved = read_checkpoint(newest_checkpoint(folder.checkpoints))
     weights = saved[checkpoint]
     count = len(weights["steps"])

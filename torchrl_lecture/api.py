@@ -1,10 +1,18 @@
-"""Training from Python."""
+"""The commands, from Python. What they need is imported when they are called."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from .config.check import checked
+from .config.groups import compose_groups
+from .config.objects import remember
 from .config.request import Request
+from .config.targets import require_trust
+from .errors import UsageError
 from .training.session import Result, run_job
+
+if TYPE_CHECKING:
+    from .deploy.evaluate import Evaluation
 
 
 def train(*overrides: str, config_dir: str | Path | None = None, **settings: Any) -> Result:
@@ -25,3 +33,83 @@ def train(*overrides: str, config_dir: str | Path | None = None, **settings: Any
     for key, value in settings.items():
         request.set(key.lstrip("+"), value, added=True)
     return run_job(request)
+
+
+def evaluate(
+    path: str | Path,
+    episodes: int = 100,
+    *,
+    run: int = 0,
+    checkpoint: str = "final",
+    seed: int = 0,
+    sample: bool | None = None,
+    epsilon: float = 0.0,
+    video: str | Path | None = None,
+    record: str | Path | None = None,
+    trust: bool = False,
+    **objects: Any,
+) -> "Evaluation":
+    """Play fresh episodes with a trained agent, in the environment that it was trained on.
+
+    `sample` draws from a learned policy, and `epsilon` explores around action values. `video`
+    names an .mp4 or .gif file for one episode, and `record` a .csv file for all their steps.
+    """
+    from .agent import load
+    from .config.problem import build_problem
+    from .deploy.evaluate import play
+    from .deploy.record import recording
+
+    episodes, seed = checked("episodes", episodes), checked("seed", seed)
+    epsilon = checked("algo.epsilon", epsilon)
+    agent = load(path, run, checkpoint, trust, **objects)
+    require_trust(agent.config, ("env",), trust)
+    if agent.config.get("data") and "env" not in objects:
+        raise UsageError(
+            "This agent learned from a log; name an environment to play in, with --env."
+        )
+    if isinstance(objects.get("env"), str):
+        agent.config["env"] = compose_groups({"env": objects.pop("env")})["env"]
+    elif "env" in objects:
+        agent.config["env"] = {"name": "custom"} | remember(objects["env"])
+    problem = build_problem(agent.config, objects)
+    agent.check_fits(problem.spaces)
+    if video:
+        from .deploy.video import film
+
+        film(agent, _new_file(video, ".mp4", ".gif"), seed)
+    sample = agent.config["eval"]["sample"] if sample is None else sample
+    with recording(_new_file(record, ".csv") if record else None, problem.spaces) as on_episode:
+        return play(agent, problem, episodes, seed, sample, epsilon, on_episode)
+
+
+def export(
+    path: str | Path,
+    to: str | Path | None = None,
+    *,
+    run: int = 0,
+    checkpoint: str = "final",
+    mask: bool = False,
+    trust: bool = False,
+    **objects: Any,
+) -> Path:
+    """Write the policy as a .pt2 file, by default policy.pt2 in the run folder.
+
+    `torch.export.load(file).module()` maps flat observations [batch, entries] to actions. With
+    `mask`, it also takes the legal actions [batch, actions].
+    """
+    from .agent import load
+    from .deploy.export import write_program
+
+    agent = load(path, run, checkpoint, trust, **objects)
+    file = _new_file(to, ".pt2") if to else Path(path).expanduser() / "policy.pt2"
+    write_program(agent, file, mask)
+    return file
+
+
+def _new_file(name: str | Path, *suffixes: str) -> Path:
+    path = Path(name).expanduser()
+    if path.suffix not in suffixes or path.exists() or not path.parent.is_dir():
+        raise UsageError(
+            f"Cannot write {path}; name a new {' or '.join(suffixes)} file in a folder that exists."
+        )
+    return path

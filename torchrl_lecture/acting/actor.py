@@ -49,6 +49,7 @@ def choose(actor: Frozen, lane: Record) -> None:
     now = lane.transition
     probabilities(actor.behaviour, now.obs, now.legal, lane.values, lane.epsilon, lane.behaviour)
     now.action = draw(lane.behaviour, lane.action_rng)
+    now.chance = lane.behaviour[now.action]
     steer(actor.behaviour, lane.values, lane.action_rng, now.control, lane.command)
     ratio = 1.0
     if actor.weighs:

@@ -51,8 +51,7 @@ def build_policy(
         )
 
     if isinstance(source, Agent):
-        if source.spaces != spaces:
-            raise UsageError(f"The {group} was trained on other spaces; use its own environment.")
+        source.check_fits(spaces)
         policy = source.as_policy(section.get("epsilon", 0.0))
     elif spaces.controls:
         raise UsageError(f"With vector actions, {group}= can be random or checkpoint only.")

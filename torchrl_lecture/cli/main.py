@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import LectureError, UsageError
-from . import listing, train
+from . import evaluate, export, listing, train
 
-COMMANDS = {"train": train, "list": listing}
+COMMANDS = {"train": train, "evaluate": evaluate, "export": export, "list": listing}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    summaries = "\n".join(f"  {name:8}{module.SUMMARY}" for name, module in COMMANDS.items())
+    summaries = "\n".join(f"  {name:11}{module.SUMMARY}" for name, module in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="torchrl-lecture",
-        description=f"Reinforcement learning with function approximation.\n\ncommands:\n{summaries}",
+        description=f"Reinforcement learning with function approximation.\n\n{summaries}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=__version__)

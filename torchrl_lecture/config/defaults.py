@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from .tree import Config
 
 if TYPE_CHECKING:
-    from ..envs import Spaces
+    from ..envs import Problem, Spaces
 
 LARGEST_TABLE = 2**22
 LARGEST_SOLVED = 4096  # weights in a least-squares problem
@@ -41,6 +41,12 @@ def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
 
 def usual_optimizer(config: Config, model: str) -> str:
     return "sgd" if model == "linear" and not learns_policy(config["algo"]) else "adam"
+
+
+def episode_limit(settings: Config, problem: "Problem") -> int:
+    """The most steps in an evaluation episode, given the `eval` section."""
+    limit = problem.time_limit if settings["time_limit"] is None else settings["time_limit"]
+    return int(min(limit or settings["max_steps"], settings["max_steps"]))
 
 
 def fill_time(config: Config, compiled: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from .defaults import in_rounds
-from .files import CONF
+from .files import CONF, options
 from .targets import PACKAGE
 from .tree import Config
 
@@ -60,6 +60,11 @@ def preset_for(
         if key in ("algo.n", "algo.lam") and not in_rounds(config["algo"]):
             _drop(preset, ("algo.batch",))
     return preset
+
+
+def gymnasium_twin(name: str) -> str | None:
+    """The id of the Gymnasium environment that a built-in one matches."""
+    return _read(name).get("id") if name in options("presets") else None
 
 
 def _entries(env: Config) -> list[dict[str, Any]]:

@@ -87,6 +87,14 @@ def foreign_code(config: Config, groups: tuple[str, ...] = GROUPS) -> list[str]:
     return found
 
 
+def require_trust(config: Config, groups: tuple[str, ...], trust: bool) -> None:
+    if (foreign := foreign_code(config, groups)) and not trust:
+        raise UsageError(
+            f"This run imports code from outside the package ({', '.join(foreign)}); if you trust "
+            "it, add trust=True in Python, trust=true to train, or --trust to other commands."
+        )
+
+
 def _is_public(module: str, name: str) -> bool:
     home = pkgutil.resolve_name(module)
     return name in home.__all__ and callable(getattr(home, name))

@@ -17,6 +17,7 @@ def transition_type(spaces: Spaces) -> np.dtype[Any]:
         second_obs=obs,  # a second successor of obs, for residual methods
         reward=np.float64,
         rho=np.float64,  # π/b for state values; 1 for action values, which are given the action
+        chance=np.float64,  # b(action | obs)
         trace_ratio=np.float64,  # the share of the trace that survives into this step
         next_policy=(np.float64, (spaces.actions,)),  # π(· | next_obs)
         control=(np.float64, (max(spaces.controls, 1),)),  # a vector action, as the policy drew it

@@ -64,6 +64,13 @@ class Spaces:
         )
 
     @cached_property
+    def starts(self) -> Array:
+        """What each discrete entry counts from, in the environment's own terms."""
+        return np.concatenate(
+            [leaf.get("starts") or [0] * len(leaf["low"]) for leaf in self._leaves]
+        )
+
+    @cached_property
     def low(self) -> Array:
         low = np.concatenate(
             [leaf.get("low") or [0] * len(leaf["counts"]) for leaf in self._leaves]

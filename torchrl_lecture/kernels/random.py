@@ -21,6 +21,7 @@ class Purpose(IntEnum):
     WEIGHTS = 2
     BOUNDS = 3
     TRUTH = 4
+    FRESH = 5  # episodes played after training
 
 
 def seed_words(seed: int, purpose: Purpose, *key: int, count: int = WORDS) -> Array:

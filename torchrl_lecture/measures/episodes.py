@@ -10,6 +10,7 @@ from ..acting.pace import Pace
 from ..acting.predictors import TorchPredictor
 from ..acting.rollout import Rollout
 from ..assembly.job import Job
+from ..config.defaults import episode_limit
 from ..kernels import Array
 from ..kernels.random import Purpose
 from .measure import Measure
@@ -24,8 +25,7 @@ class EvaluationEpisodes(Measure):
     def __init__(self, job: Job) -> None:
         settings, self.setup = job.config["eval"], job.setup
         problem = copy.copy(job.problem)
-        limit = problem.time_limit if settings["time_limit"] is None else settings["time_limit"]
-        problem.time_limit = min(limit or settings["max_steps"], settings["max_steps"])
+        problem.time_limit = episode_limit(settings, problem)
         # A model in torch plays all episodes side by side, unless each needs a Python environment.
         in_torch = isinstance(self.setup.predictor(1), TorchPredictor)
         copies = settings["episodes"] if in_torch and problem.thread_safe else 1
