@@ -52,7 +52,7 @@ def lane_type(problem: Problem) -> np.dtype[Any]:
         epsilon=np.float64,
         run=np.int64,  # whose weights this lane acts with
         slot=np.int64,  # its place among all lanes
-        copy=np.int64,  # and among the `copies` lanes of its run, which take steps in turn
+        rank=np.int64,  # and among the `copies` lanes of its run, which take steps in turn
         copies=np.int64,
         status=np.int64,
         steps=np.int64,
@@ -79,7 +79,7 @@ class Lanes:
         self.array = np.zeros(len(repeats) * copies, lane_type(problem))
         self.copies = self.array["copies"] = copies
         self.array["slot"] = np.arange(len(self.array))
-        self.array["run"], self.array["copy"] = np.divmod(self.array["slot"], copies)
+        self.array["run"], self.array["rank"] = np.divmod(self.array["slot"], copies)
         distinct, position = np.unique(repeats, return_inverse=True)
         count = len(STREAMS) * WORDS
         words = np.array(
@@ -160,7 +160,7 @@ class Lanes:
 
 @kernel
 def is_due(lane: Record, limit: Limit) -> bool:
-    turn = lane.steps * lane.copies + lane.copy
+    turn = lane.steps * lane.copies + lane.rank
     return bool(lane.status == OK and turn < limit.steps and lane.episodes < limit.episodes)
 
 
