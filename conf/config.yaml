@@ -9,11 +9,13 @@ defaults:
   - optimizer: null
   - policy: null
   - behaviour: null
+  - data: null
 
 seed: 0
 runs: 1
 first_run: 0
 grid: {}
+group_size: null
 
 steps: null
 episodes: null

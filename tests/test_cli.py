@@ -97,6 +97,7 @@ def test_multirun_skips_missing_keys_and_survives_a_refusal(capsys):
         main(shlex.split("train -m algo=td,bff,lstd env=baird algo.lr=0.01 steps=20 out=all")) == 1
     )
     assert "Skipping algo.lr" in capsys.readouterr().out
+    assert "no meaning" in Path("all/1_bff/error.txt").read_text()
     assert sorted(path.parent.name for path in Path("all").glob("*/summary.json")) == [
         "0_td",
         "2_lstd",

@@ -9,8 +9,8 @@ from .registration import register_problems
 if TYPE_CHECKING:
     from . import envs, exact, features, losses, models
     from .agent import Agent, load
-    from .api import evaluate, export, train
-    from .training.session import Result
+    from .api import evaluate, export, make_report, train
+    from .training.running import Result
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,12 +26,13 @@ __all__ = [
     "features",
     "load",
     "losses",
+    "make_report",
     "models",
     "train",
 ]
 
-_HOMES = {"Agent": "agent", "load": "agent", "Result": "training.session"}
-_HOMES |= dict.fromkeys(("train", "evaluate", "export"), "api")
+_HOMES = {"Agent": "agent", "load": "agent", "Result": "training.running"}
+_HOMES |= dict.fromkeys(("train", "evaluate", "export", "make_report"), "api")
 
 register_problems()
 

@@ -14,6 +14,7 @@ from .acting.networks import predictor_for
 from .acting.policies import EpsilonGreedy, InPython, Policy, Saved
 from .acting.predictors import CompiledPredictor, Predictor
 from .assembly.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
+from .config.groups_of_runs import parts_of
 from .config.targets import require_trust
 from .config.tree import Config
 from .envs import Spaces
@@ -166,13 +167,17 @@ def load(
     if checkpoint not in ("final", "best"):
         raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final' or 'best'.")
     folder = RunFolder.existing(Path(path))
-    config = folder.read_config()
+    config, first = folder.read_config(), 0
+    if parts := parts_of(config):
+        first = next(
+            part.start for part in parts if _checked_run(run, parts[-1].stop, path) in part
+        )
+        folder = RunFolder.existing(folder.group(first).path)
+        config = folder.read_config()
     require_trust(config, ("model", "features"), trust)
     saved = read_checkpoint(newest_checkpoint(folder.checkpoints))
     weights = saved[checkpoint]
-    count = len(weights["steps"])
-    if not (isinstance(run, int | np.integer) and 0 <= run < count):
-        raise UsageError(f"There is no run {run!r} in {path}; choose from 0 to {count - 1}.")
+    run = _checked_run(run - first if first else run, len(weights["steps"]), path)
 
     stored = {name: rows[run] for name, rows in weights["parameters"].items()}
     stored |= weights["fixed"].get(run, {})
@@ -193,3 +198,9 @@ def load(
             )
         tensor.data = found.clone()
     return Agent(networks, parts, int(weights["steps"][run]))
+
+
+def _checked_run(run: Any, count: int, path: Any) -> int:
+    if not (isinstance(run, int | np.integer) and 0 <= run < count):
+        raise UsageError(f"There is no run {run!r} in {path}; choose from 0 to {count - 1}.")
+    return int(run)

@@ -8,8 +8,9 @@ from .config.groups import compose_groups
 from .config.objects import remember
 from .config.request import Request
 from .config.targets import require_trust
-from .errors import UsageError
-from .training.session import Result, run_job
+from .errors import UsageError, one_line
+from .training.running import Result
+from .training.session import run_job
 
 if TYPE_CHECKING:
     from .deploy.evaluate import Evaluation
@@ -104,6 +105,19 @@ def export(
     file = _new_file(to, ".pt2") if to else Path(path).expanduser() / "policy.pt2"
     write_program(agent, file, mask)
     return file
+
+
+def make_report(*paths: str | Path, out: str | Path | None = None) -> Path:
+    """Write figures and one HTML page on these run folders, by default in the first one's report/."""
+    from .report.compare import write_report
+
+    folders = [Path(path).expanduser() for path in paths]
+    try:
+        return write_report(folders, Path(out).expanduser() if out else folders[0] / "report")
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write the report ({one_line(error)}); choose another --out."
+        ) from error
 
 
 def _new_file(name: str | Path, *suffixes: str) -> Path:

@@ -12,6 +12,14 @@ class UsageError(LectureError, ValueError):
     """The job cannot run as it was asked for. Nothing has been written."""
 
 
+class TooManyRuns(UsageError):
+    """They do not fit in memory together, but `fitting` of them would."""
+
+    def __init__(self, fitting: int) -> None:
+        super().__init__(f"Only {fitting:,} of these runs fit in memory at once; set group_size.")
+        self.fitting = fitting
+
+
 class TrainingError(LectureError, RuntimeError):
     """The job had to stop. Its last good checkpoint is kept."""
 

@@ -4,8 +4,8 @@ import torch
 from torch import nn
 
 from ..config.tree import Config
+from ..cores import usable_cores
 from ..errors import UsageError
-from ..kernels.parallel import usable_cores
 from ..losses import Rule
 
 # In multiplications an update. Below these it is mostly overhead, which more hardware adds to.

@@ -15,6 +15,7 @@ from ..acting.policies import Policy
 from ..config.defaults import fill_step_size, fill_time, in_rounds
 from ..config.objects import recall
 from ..config.problem import EVALUATION, job_kind
+from ..config.study import Study
 from ..config.targets import arguments, call, locate
 from ..config.tree import Config
 from ..envs import Problem
@@ -30,7 +31,6 @@ from .networks import POLICY, Networks
 from .policies import build_policy
 from .refusals import check_method
 from .sizes import check_size
-from .study import Study
 from .trainable import DROPOUT, MINIBATCHES, build_trainable, seed_for
 
 Notify = Callable[[str], None]
@@ -102,7 +102,7 @@ def assemble(
     # Linear models start alike, and a thousand copies of one would only cost time.
     others = [] if linear and not any(True for _ in loss.parameters()) else study.repeats[1:]
     initial = [first, *(build_trainable(networks, loss, repeat) for repeat in others)]
-    origins = (study.repeat_of - study.repeats[0]) % len(initial)
+    origins = np.searchsorted(study.repeats, study.repeat_of) % len(initial)
     noise = [seed_for(DROPOUT, config["seed"], r) for r in study.repeats[: len(initial)]]
     streams = [seed_for(MINIBATCHES, config["seed"], r) for r in study.repeat_of if in_rounds(algo)]
     copies = algo["copies"] if in_rounds(algo) else 1

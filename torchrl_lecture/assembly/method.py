@@ -14,8 +14,10 @@ from ..acting.labels import Labels
 from ..acting.policies import EpsilonGreedy, Policy
 from ..acting.schedule import NEUTRAL, Schedule
 from ..acting.steering import policy_over
+from ..config.check import is_per_run
 from ..config.defaults import learns_policy
 from ..config.objects import recall
+from ..config.study import Study
 from ..config.targets import arguments, call, locate
 from ..config.tree import Config
 from ..envs import Spaces
@@ -25,7 +27,6 @@ from ..learners.window import looks_forward
 from ..losses import Loss, Rule
 from ..losses.targets import DOUBLE, EXPECTED, MAX, SAMPLED, TARGETS
 from .networks import ACTION_VALUES, POLICY, STATE_VALUES
-from .study import Study
 
 # Typed as algo.*, and passed to the loss.
 LOSS_SETTINGS = ("lam", "ridge", "kappa", "discounted", "clip", "entropy", "value_weight")
@@ -88,7 +89,7 @@ def varied_settings(loss: nn.Module, study: Study, for_learner: bool) -> dict[st
     `for_learner` means that λ belongs to the learner, which computes the advantages.
     """
     varied = {}
-    for key in study.keys:
+    for key in filter(is_per_run, study.keys):
         group, name = key.split(".", 1)
         if group == "loss" or (name in LOSS_SETTINGS and (name != "lam" or not for_learner)):
             if not isinstance(getattr(loss, name, None), int | float):

@@ -6,10 +6,13 @@ import os
 from ..acting.lanes import lane_type
 from ..config.defaults import in_rounds
 from ..config.tree import Config
+from ..cores import CGROUP
 from ..data.transitions import transition_type
 from ..envs import Problem
-from ..errors import UsageError
-from ..kernels.parallel import CGROUP
+from ..errors import TooManyRuns, UsageError
+from ..learners.window import LONGEST_WINDOW, looks_forward
+
+SHARE_FOR_A_STUDY = 0.5  # of all memory
 
 
 def check_size(config: Config, problem: Problem, engine: str, runs: int, size: int) -> None:
@@ -18,6 +21,11 @@ def check_size(config: Config, problem: Problem, engine: str, runs: int, size: i
     needs = [(80.0 * runs * size, weights, "use fewer runs or fewer features")]
     if engine == "least_squares":  # a matrix for each run, its saved copy, and room to solve
         needs.append((8.0 * size**2 * (2 * runs + 3), weights, "use fewer features, or algo=td"))
+        held = 3.0 * runs * max(algo["memory"], algo["round"]) * step.itemsize
+        needs.append((held, f"The data of {runs:,} runs", "lower algo.memory"))
+    if looks_forward(algo) or algo["learner"] == "episodes":
+        held = 2.0 * runs * (problem.time_limit or LONGEST_WINDOW) * step.itemsize
+        needs.append((held, f"An episode for each of {runs:,} runs", "set env.time_limit"))
     if in_rounds(algo):
         lanes = runs * algo["copies"]
         each = 4.0 * algo["round"] * step.itemsize + 2 * lane_type(problem).itemsize
@@ -26,7 +34,11 @@ def check_size(config: Config, problem: Problem, engine: str, runs: int, size: i
         held, each = runs * algo["replay"], 2.0 * (step.itemsize - step["second_obs"].itemsize)
         needs.append((held * each, f"A replay buffer of {held:,} steps", "lower algo.replay"))
     needed, what, remedy = max(needs)
-    if needed > (available := memory_bytes()):
+    available = memory_bytes()
+    fitting = max(int(SHARE_FOR_A_STUDY * available / needed * runs), 1)
+    if fitting < runs and needed / runs < available and not config.get("part"):
+        raise TooManyRuns(fitting)
+    if needed > available:
         raise UsageError(
             f"{what} would need about {needed / 2**30:,.1f} GiB, and there are "
             f"{available / 2**30:,.1f}; {remedy}."

@@ -8,9 +8,16 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import LectureError, UsageError
-from . import evaluate, export, listing, train
+from . import evaluate, export, listing, report, reproduce, train
 
-COMMANDS = {"train": train, "evaluate": evaluate, "export": export, "list": listing}
+COMMANDS = {
+    "train": train,
+    "evaluate": evaluate,
+    "export": export,
+    "report": report,
+    "reproduce": reproduce,
+    "list": listing,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,12 +1,8 @@
 """`torchrl-lecture train`: one job, or with -m one for each combination of values."""
 
 import argparse
-import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-
-from ..errors import LectureError, UsageError
 
 SUMMARY = "train, or resume a run"
 EXAMPLES = """examples:
@@ -16,6 +12,7 @@ EXAMPLES = """examples:
   algo=sarsa env=gym env.id=Acrobot-v1      any Gymnasium environment
   resume=outputs/RUN steps=1e6              continue a run, to a new total
   -m algo=td,lstd env=random_walk_5         one job for each combination
+  -m seed=0,1,2 hydra/launcher=joblib       the same, in parallel; also ray and slurm
 
 `torchrl-lecture list` shows the names, and `--cfg` every setting of a job."""
 
@@ -46,7 +43,9 @@ def run(words: Sequence[str]) -> int:
     from ..training.session import run_job
 
     if arguments.multirun:
-        return _run_sweep(arguments.settings, config_dirs)
+        from ..sweeps.sweep import run_sweep
+
+        return run_sweep(arguments.settings, config_dirs)
     request = Request.parse(arguments.settings, config_dirs=config_dirs)
     if arguments.cfg:
         import yaml
@@ -59,29 +58,3 @@ def run(words: Sequence[str]) -> int:
     else:
         run_job(request)
     return 0
-
-
-def _run_sweep(words: Sequence[str], config_dirs: Sequence[Path]) -> int:
-    """Jobs run in turn, and one that is refused or fails does not stop the rest."""
-    from ..config.request import sweep
-    from ..storage.folder import fresh_path
-    from ..training.session import OUTPUTS, run_job
-
-    jobs = list(sweep(words, config_dirs=config_dirs))
-    if "resume" in jobs[0][1].values:
-        raise UsageError("resume= continues one run; leave -m out.")
-    parent = Path(jobs[0][1].values.get("out") or fresh_path(OUTPUTS, "sweep"))
-    failures = 0
-    for number, (swept, request) in enumerate(jobs):
-        name = re.sub(r"[^\w.-]+", "_", "_".join([str(number), *map(str, swept.values())]))
-        request.values["out"] = str(parent / name)
-        print(
-            f"Job {number + 1} of {len(jobs)}:", *(f"{k}={v}" for k, v in swept.items()), flush=True
-        )
-        try:
-            run_job(request)
-        except LectureError as error:
-            print(f"Error: {error}", file=sys.stderr, flush=True)
-            failures += 1
-    print(f"{len(jobs) - failures} of {len(jobs)} jobs finished, under {parent}")
-    return int(failures > 0)

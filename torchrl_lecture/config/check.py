@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..errors import UsageError
+from ..errors import UsageError, suggest
 from .tree import Config, flatten, has, put
 
 MOST_RUNS = 1_000_000
@@ -68,7 +68,10 @@ _KEYS: list[tuple[Kind, str]] = [
     (_whole(1), "runs checkpoint.keep eval.max_steps algo.n algo.round algo.solves"),
     (_whole(1), "algo.memory features.tilings features.tiles features.groups features.centres"),
     (_or_null(_whole(0)), "env.time_limit eval.time_limit"),
-    (_or_null(_whole(1)), "steps episodes horizon threads log.every eval.every checkpoint.every"),
+    (
+        _or_null(_whole(1)),
+        "group_size steps episodes horizon threads log.every eval.every checkpoint.every",
+    ),
     (FLAG, "trust progress eval.sample algo.expected algo.discounted env.use_table state_action"),
     (FLAG, "algo.labelled features.damped features.periodic"),
     (FLAG, "algo.baseline algo.dueling algo.squash algo.normalise algo.normalise_reward"),
@@ -102,6 +105,14 @@ PER_RUN = [*SCHEDULE, "algo.lam", "algo.dual_lr_ratio", "algo.kappa", "algo.ridg
 PER_RUN += ["algo.clip", "algo.entropy", "algo.value_weight"]
 
 
+NEVER_VARIED = ("seed", "runs", "first_run", "steps", "episodes", "group_size", "threads")
+
+
+def is_per_run(key: str) -> bool:
+    """Whether runs that differ in this setting can train side by side."""
+    return key in PER_RUN or key.startswith("loss.")
+
+
 def checked(key: str, value: Any) -> Any:
     kind = KINDS.get(key)
     if kind is None:
@@ -112,7 +123,7 @@ def checked(key: str, value: Any) -> Any:
     return kind.convert(value)
 
 
-def check_config(config: Config) -> None:
+def check_config(config: Config, grid: bool = True) -> None:
     """Refuse values out of range, and turn the likes of steps=1e6 into whole numbers."""
     for key, value in flatten(config).items():
         group = key.partition(".")[0]
@@ -125,7 +136,8 @@ def check_config(config: Config) -> None:
         raise UsageError("Both steps and episodes are set; give only one of them.")
     if config["algo"].get("batch", 1) is None and config["algo"]["learner"] != "on_policy":
         raise UsageError("algo.batch is missing; set it to a whole number from 1 up.")
-    _check_grid(config)
+    if grid:
+        _check_grid(config)
 
 
 def _check_grid(config: Config) -> None:
@@ -133,16 +145,18 @@ def _check_grid(config: Config) -> None:
         raise UsageError("grid must map keys to lists, as in 'grid={algo.lr:[0.05,0.1]}'.")
     grid = config["grid"] = flatten(config["grid"])
     for key, values in grid.items():
-        if not (key.startswith("loss.") or (key in PER_RUN and has(config, key))):
-            usable = ", ".join(name for name in PER_RUN if has(config, name))
-            raise UsageError(
-                f"grid cannot vary {key}; it takes {usable} and loss.*, and -m takes any key."
-            )
+        if not (key.startswith("loss.") or has(config, key)) or key in NEVER_VARIED:
+            hint = suggest(key, [name for name in flatten(config) if name.startswith("algo.")])
+            if key in NEVER_VARIED:
+                hint = "use runs= for seeds, and -m for the rest."
+            raise UsageError(f"grid cannot vary {key}; {hint}")
         if not (
             isinstance(values, list) and values and all(type(v) in (int, float) for v in values)
         ):
             raise UsageError(f"grid needs a list of numbers for {key}, as in [0.05,0.1].")
         grid[key] = [checked(key, value) for value in values]
+    # Settings that need groups of their own come first, so that each group's runs are adjacent.
+    config["grid"] = dict(sorted(grid.items(), key=lambda item: is_per_run(item[0])))
     total = config["runs"] * math.prod(len(values) for values in grid.values())
     if total > MOST_RUNS:
         raise UsageError(f"This would be {total:,} runs; the limit for one job is {MOST_RUNS:,}.")

@@ -42,7 +42,7 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     early = {k: v for k, v in values.items() if k.partition(".")[0] not in LATER_GROUPS}
     _apply(config, early, request, lambda message: None)
     _mark_objects(config, request)
-    check_config(config)
+    check_config(config, grid=False)
 
     from .problem import build_problem, job_kind  # after the quick refusals: this imports Numba
 
@@ -69,6 +69,7 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     _apply(config, values, request, notify)
     _mark_objects(config, request)
     resolve_references(config)
+    config["asked"] = {key: value for key, value in request.values.items() if key != "out"}
     check_config(config)
     return config, problem
 

@@ -19,6 +19,14 @@ from .request import is_path
 from .tree import GROUPS, Config, flatten, put
 
 
+def loader_for(config_dirs: Sequence[Path]) -> ConfigLoaderImpl:
+    # Hydra's own compose() needs global state, which the calling program may be using.
+    search_path = create_config_search_path(f"file://{CONF}")
+    for folder in config_dirs:
+        search_path.append("user", f"file://{folder}", SearchPathQuery(provider="main"))
+    return ConfigLoaderImpl(search_path)
+
+
 def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ()) -> Config:
     """The files of these choices, merged. Each group gets its choice as `name`."""
     for group, name in choices.items():
@@ -26,17 +34,11 @@ def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ())
             known = options(group, config_dirs)
             raise UsageError(f"Unknown {group}={name}; {suggest(str(name), known)}")
 
-    # Hydra's own compose() needs global state, which the calling program may be using.
-    search_path = create_config_search_path(f"file://{CONF}")
-    for folder in config_dirs:
-        search_path.append("user", f"file://{folder}", SearchPathQuery(provider="main"))
     overrides = [
         f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()
     ]
     try:
-        composed = ConfigLoaderImpl(search_path).load_configuration(
-            "config", overrides, RunMode.RUN
-        )
+        composed = loader_for(config_dirs).load_configuration("config", overrides, RunMode.RUN)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
         raise UsageError(
             f"A config file cannot be used ({one_line(error)}); correct it."

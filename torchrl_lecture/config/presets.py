@@ -55,11 +55,19 @@ def preset_for(
             preset.update(tuned_to | entry["set"])
 
     _drop_what_differs(preset, typed, usual_features)
-    for key in [*typed, *(typed.get("grid") or {})]:
+    for key in [*typed, *(typed["grid"] if isinstance(typed.get("grid"), dict) else ())]:
         _drop(preset, REPLACES.get(key, ()))
         if key in ("algo.n", "algo.lam") and not in_rounds(config["algo"]):
             _drop(preset, ("algo.batch",))
     return preset
+
+
+def describe_presets(name: str) -> str:
+    """The methods that an environment has tuned settings for."""
+    conditions = [entry.get("when", {}) for entry in _entries({"name": name})]
+    kinds = {"online": "step-by-step value methods", "least_squares": "lstd"}
+    named = [n for when in conditions for n in _listed(when.get("algo") or when.get("learner", []))]
+    return ", ".join(dict.fromkeys(kinds.get(n, n) for n in named)) or "the problem's own settings"
 
 
 def gymnasium_twin(name: str) -> str | None:

@@ -11,10 +11,24 @@ from .tree import GROUPS, Config, get, has, put
 
 # Anything else would change the model or the data under the saved state.
 CHANGEABLE = (
-    *("steps", "episodes", "horizon", "device", "threads", "diverge_at", "progress", "trust"),
+    *(
+        "steps",
+        "episodes",
+        "horizon",
+        "device",
+        "threads",
+        "subprocesses",
+        "diverge_at",
+        "progress",
+        "trust",
+    ),
     *("log", "eval.every", "eval.max_steps", "checkpoint"),
     *SCHEDULE,
 )
+
+
+def is_changeable(key: str) -> bool:
+    return key in CHANGEABLE or key.partition(".")[0] in CHANGEABLE
 
 
 def resumed_config(saved: Config, request: Request, folder: Path) -> Config:
@@ -36,10 +50,9 @@ def resumed_config(saved: Config, request: Request, folder: Path) -> Config:
             continue
         if get(saved, f"{key}.name" if key in GROUPS else key) == value:
             continue
-        if key in ("steps", "episodes") and saved[key] is None:
-            clock = "steps" if key == "episodes" else "episodes"
+        if key in ("steps", "episodes") and saved[clock := {"steps": "episodes"}.get(key, "steps")]:
             raise UsageError(f"This run is counted in {clock}; extend it with {clock}=N.")
-        if key not in CHANGEABLE and key.partition(".")[0] not in CHANGEABLE:
+        if not is_changeable(key) or key in saved["grid"]:
             raise UsageError(
                 f"{key} cannot change when a run resumes; leave it out, or start a new run."
             )

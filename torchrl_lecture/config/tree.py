@@ -3,8 +3,8 @@
 from typing import Any
 
 Config = dict[str, Any]
-GROUPS = ("algo", "env", "loss", "model", "features", "optimizer", "policy", "behaviour")
-OPAQUE = ("grid", "env.kwargs")  # dictionaries whose keys belong to the user
+GROUPS = ("algo", "env", "loss", "model", "features", "optimizer", "policy", "behaviour", "data")
+OPAQUE = ("grid", "env.kwargs", "asked")  # dictionaries whose keys belong to the user
 ABSENT = object()
 
 

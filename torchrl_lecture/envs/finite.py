@@ -35,6 +35,8 @@ class FiniteMDP(Problem):
     The outcomes of pair p = state × actions + action are rows first_row[p] to first_row[p + 1].
     """
 
+    map_shape: tuple[int, ...] | None = None  # rows and columns, if the states are cells of a map
+
     def __init__(
         self,
         outcomes: Iterable[Outcome] | Array,
@@ -89,6 +91,11 @@ class FiniteMDP(Problem):
     @property
     def table(self) -> FiniteMDP:
         return self
+
+    def occupied(self) -> Array:
+        """The states that an episode can start in or enter without ending."""
+        entered = np.bincount(self.next_state[~self.terminated], minlength=self.states) > 0
+        return np.asarray((entered | (self.start > 0)) & self.legal.any(axis=1))
 
     def feature_sets(self) -> dict[str, Array]:
         return {name: np.array(matrix, float) for name, matrix in self._features.items()}

@@ -43,6 +43,9 @@ def read_table(env: Env) -> FiniteMDP | None:
     except (LookupError, TypeError, ValueError):
         return None  # some other thing that happens to be called P
     table.spaces, table.time_limit = described, time_limit
+    shape = getattr(inner, "shape", np.shape(getattr(inner, "desc", ())))
+    if np.shape(shape) == (2,) and shape[0] * shape[1] == states:
+        table.map_shape = tuple(shape)
     return table if _behaves_as(table, inner, first_state) else None
 
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from gymnasium.vector.utils import CloudpickleWrapper
 
+from ..cores import usable_cores
 from ..errors import one_line
-from ..kernels.parallel import usable_cores
 
 MOST_SUBPROCESSES = 64
 SLOW_SECONDS = 5e-4  # a round trip to another process takes about a fifth of this

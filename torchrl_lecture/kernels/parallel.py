@@ -3,23 +3,10 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
-CGROUP = Path("/sys/fs/cgroup")
 BLOCKS_PER_THREAD = 32  # so that a thread on a busy core holds nobody up
-
-
-def usable_cores() -> int:
-    """Those that this process may run on, within a container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):
-            quota, period = map(int, " ".join((CGROUP / f).read_text() for f in files).split())
-            cores = min(cores or 1, max(quota // period, 1)) if quota > 0 else cores
-    return cores or 1
 
 
 def in_blocks(work: Callable[[int, int], None], count: int, threads: int) -> None:

@@ -16,7 +16,7 @@ from ..acting.predictors import Predictor
 from ..acting.rollout import Rollout
 from ..data.batch import Encoder, each_tensor
 from ..kernels import Array
-from ..models.runs import Runs
+from ..models.runs import Runs, forward
 
 ROWS_AT_ONCE = 2**14
 
@@ -48,6 +48,10 @@ class Setup:
             shared = each_tensor(lambda x: x.expand(runs, *x.shape), features)
             parts.append(self.runs.outputs(shared))
         return np.concatenate(parts, axis=1, dtype=float)
+
+    def outputs_of(self, run: int, observations: Array) -> Array:
+        outputs = self.runs.call_one(run, forward, self.encoder(observations), training=False)
+        return np.asarray(outputs.cpu().numpy(), float)
 
     def predictor(self, lanes: int) -> Predictor:
         return predictor_for(self.runs, self.encoder, self.outputs, lanes)

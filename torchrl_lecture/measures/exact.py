@@ -43,6 +43,13 @@ class ExactErrors(Measure):
             errors.append(self.theory.projected_bellman_error(estimates))
         return dict(zip(self.names, errors, strict=True))
 
+    def true_values(self, observations: Array) -> Array | None:
+        chain = self.chain
+        values = chain.values.reshape(chain.mdp.states, -1)
+        return np.asarray(
+            (values * chain.policy).sum(axis=1) if chain.action_values else values[:, 0]
+        )
+
     def warnings(self) -> list[str]:
         setup, chain = self.setup, self.chain
         if not np.isfinite(chain.values[chain.weights > 0]).all():
@@ -72,8 +79,11 @@ class ExactReturn(Measure):
 
     def __init__(self, job: Job, mdp: FiniteMDP) -> None:
         self.setup, self.mdp, self.policy = job.setup, mdp, job.final_policy
-        best = optimal_values(mdp, self.setup.gamma)[mdp.start_states].max(axis=1)
-        self.optimum = mdp.start[mdp.start_states] @ best
+        self.best = optimal_values(mdp, self.setup.gamma).max(axis=1)
+        self.optimum = mdp.start[mdp.start_states] @ self.best[mdp.start_states]
+
+    def true_values(self, observations: Array) -> Array | None:
+        return np.asarray(self.best)
 
     def take(self) -> dict[str, Array]:
         mdp, known, returns = self.mdp, {}, []

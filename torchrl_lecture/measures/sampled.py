@@ -53,17 +53,17 @@ class SampledError(Measure):
         error = np.sqrt(((estimates - values) ** 2).mean(axis=1))
         return {"error/value": error, "error/value_se": np.full(len(error), standard_error)}
 
+    def true_values(self, observations: Array) -> Array | None:
+        own_policy = self.job.config["policy"] is None
+        return self.job.problem.true_values(observations, self.setup.gamma) if own_policy else None
+
     @cached_property
     def _truth(self) -> tuple[Array, Array, Array, float] | None:
         try:
             starts, histories = self._sample_states()
             observations = starts["transition"]["obs"]
             actions = np.maximum(starts["transition"]["action"], 0)
-            own_policy = self.job.config["policy"] is None
-            known = (
-                self.job.problem.true_values(observations, self.setup.gamma) if own_policy else None
-            )
-            if known is not None:
+            if (known := self.true_values(observations)) is not None:
                 return observations, actions, known, 0.0
             return observations, actions, *self._roll_out(starts, histories)
         except (NoTruth, TrainingError) as reason:

@@ -128,7 +128,7 @@ class Runs:
 
     def outputs(self, features: Any) -> Array:
         """Every run's model on its own features."""
-        return np.asarray(self.call(_forward, features, training=False).cpu().numpy())
+        return np.asarray(self.call(forward, features, training=False).cpu().numpy())
 
     def gradient(self, total: Tensor, function: RunFunction, **graph: bool) -> Tensor:
         """∂ total / ∂ trained weights, for a sum over runs of outputs of `call(function, …)`.
@@ -209,5 +209,5 @@ def _outside_matrix(module: nn.Module) -> dict[str, Tensor]:
     return {**integers, **dict(module.named_buffers())}
 
 
-def _forward(model: nn.Module, loss: nn.Module, features: Any) -> Any:
+def forward(model: nn.Module, loss: nn.Module, features: Any) -> Any:
     return model(features)

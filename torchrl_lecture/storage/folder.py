@@ -8,7 +8,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,6 +48,12 @@ class RunFolder:
         self.metrics = self.path / "metrics.csv"
         self.summary = self.path / "summary.json"
         self.checkpoints = self.path / "checkpoints"
+        self.landscape = self.path / "landscape.json"
+        self.error = self.path / "error.txt"  # why a job of a sweep failed
+
+    def group(self, first_run: int) -> RunFolder:
+        """The folder of some of a large study's runs."""
+        return RunFolder(self.path / "groups" / f"{first_run:07d}")
 
     @classmethod
     def existing(cls, path: Path) -> RunFolder:
@@ -81,6 +87,13 @@ class RunFolder:
             raise UsageError(
                 f"Cannot create {self.path} ({one_line(error)}); choose another out=."
             ) from error
+
+    def discard(self) -> None:
+        """Undo `create`."""
+        for file in (self.config, self.path / ".lock"):
+            file.unlink(missing_ok=True)
+        with suppress(OSError):  # the user's own files may be there
+            self.path.rmdir()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -121,8 +134,12 @@ class RunFolder:
         return config
 
     def write_summary(self, summary: dict[str, Any]) -> None:
-        with replacing(self.summary) as file:
-            file.write(json.dumps(summary, allow_nan=False).encode() + b"\n")
+        self.write_json(self.summary, summary)
+
+    @staticmethod
+    def write_json(path: Path, content: Any) -> None:
+        with replacing(path) as file:
+            file.write(json.dumps(content, allow_nan=False).encode() + b"\n")
 
     def read_summary(self) -> dict[str, Any]:
         try:
@@ -134,5 +151,6 @@ class RunFolder:
 def check_format(version: Any, path: Path) -> None:
     if version != FORMAT:
         raise UsageError(
-            f"{path} has format {version}, and this release reads format {FORMAT}; upgrade torchrl-lecture."
+            f"{path} has format {version}, and this release reads format {FORMAT}; "
+            "upgrade torchrl-lecture."
         )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..assembly.study import Study
+from ..config.study import Study
 from ..kernels import Array
 from ..storage.folder import replacing
 
@@ -29,9 +29,9 @@ class History:
         ]
         self._prefixes = [
             f"{run},{repeat}{settings[setting]}"
-            for run, (repeat, setting) in enumerate(
-                zip(study.repeat_of.tolist(), study.setting_of.tolist(), strict=True)
-            )
+            for run, repeat, setting in np.transpose(
+                [study.numbers, study.repeat_of, study.setting_of]
+            ).tolist()
         ]
 
     def rewrite(self) -> None:

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..assembly.job import Job
-from ..config.tree import flatten
+from ..config.scores import SCORES, score_among
 from ..kernels import Array
 from ..measures.measure import Measure
-from ..storage.events import EventLog
+from ..measures.survey import Surveyor
 from ..storage.folder import RunFolder
+from ..storage.landscape import Landscape
+from .board import Board
 from .history import History, Point
+from .sketches import sketches
 from .snapshots import Snapshot
-
-# The first of these that a job has says which weights are "best"; the sign makes more better.
-SCORES = {"eval/exact_return": 1, "eval/return": 1, "error/value": -1}
 
 
 class Recorder:
@@ -25,26 +25,34 @@ class Recorder:
         self.job, self.measures, self.folder, self.lanes = job, measures, folder, job.setup.lanes
         names = ["train/return", *(name for measure in measures for name in measure.names)]
         self.history = History(folder.metrics, job.study, names)
-        self.score = next((name for name in SCORES if name in names), "train/return")
+        self.score = score_among(names)
         self.best, self.best_score = Snapshot(job.setup), np.full(len(job.study), -np.inf)
+        self.surveyor = Surveyor(job, measures)
+        self.notes: list[str] = []
+        self.landscape: Landscape | None = None
         self.position = -1  # of the last log point
         self.reporting = np.ones(len(job.study), bool)
 
     def open(self) -> None:
         self.history.rewrite()
-        settings = {
-            k: v for k, v in flatten(self.job.config).items() if v is not None and "._" not in k
-        }
-        self.events = EventLog(self.folder.path, self.position + 1, settings)
+        grouped = "part" in self.job.config  # the whole study's folder shows it
+        self.board = (
+            None if grouped else Board(self.folder.path, self.job.config, self.position + 1)
+        )
         self._last_time, self._last_steps = time.perf_counter(), self.lanes.total("steps").sum()
 
-    def record(self, position: int, thorough: bool) -> None:
+    def record(self, position: int, thorough: bool, last: bool = False) -> None:
         """Changes nothing if a measure is interrupted."""
         lanes, names = self.lanes, self.history.names
         with np.errstate(all="ignore"):  # no episode may have ended, and diverged runs overflow
             measured = {"train/return": lanes.total("return_sum") / lanes.total("return_count")}
             for measure in self.measures:
                 measured |= measure.take() if thorough or not measure.costly else {}
+                if last:
+                    concluded, self.notes = measure.conclude()
+                    measured |= concluded
+            if thorough:
+                self.landscape = self.surveyor.survey()
         values = np.column_stack(
             [measured.get(name, np.full(len(self.reporting), np.nan)) for name in names]
         )
@@ -52,8 +60,14 @@ class Recorder:
         runs = np.flatnonzero(self.reporting)
         counts = np.column_stack([lanes.total("steps"), lanes.total("episodes")])
         self.history.add(Point(runs, counts[runs], values[runs]))
-        self.events.scalars(position, self._means(values) | self._speed())
-        self._keep_best(values[:, names.index(self.score)] * SCORES.get(self.score, 1))
+        if self.board:
+            self.board.show(position, names, runs, values[runs], ~lanes.alive)
+            self.board.main.scalars(position, self._speed())
+            for tag, picture in (
+                sketches(self.landscape).items() if thorough and self.landscape else ()
+            ):
+                self.board.main.image(position, tag, picture)
+        self._keep_best(values[:, names.index(self.score)] * SCORES[self.score])
         self.position, self.reporting = position, lanes.alive
         lanes["return_sum"][:], lanes["return_count"][:] = 0.0, 0
 
@@ -63,21 +77,9 @@ class Recorder:
         self.best_score = np.where(better, np.fmax(scores, -np.inf), self.best_score)
         self.best.update(np.flatnonzero(better))
 
-    def _means(self, values: Array) -> dict[str, float]:
-        """Over the runs of each setting. Diverged runs are counted beside the mean."""
-        study = self.job.study
-        scalars: dict[str, float] = {}
-        by_setting = values.reshape(len(study.settings), len(study.repeats), -1)
-        known = ~np.isnan(by_setting) & self.reporting.reshape(*by_setting.shape[:2], 1)
-        with np.errstate(all="ignore"):
-            means = np.where(known, by_setting, 0.0).sum(axis=1) / known.sum(axis=1)
-        for setting, row in enumerate(means.tolist()):
-            suffix = f"/{study.label(setting)}" if study.keys else ""
-            named = zip(self.history.names, row, strict=True)
-            scalars |= {name + suffix: mean for name, mean in named if abs(mean) < 1e38}
-        if diverged := (~self.lanes.alive).sum():
-            scalars["train/diverged_runs"] = float(diverged)
-        return scalars
+    def save_landscape(self) -> None:
+        if self.landscape:
+            self.folder.write_json(self.folder.landscape, self.landscape.as_json())
 
     def _speed(self) -> dict[str, float]:
         now, steps = time.perf_counter(), self.lanes.total("steps").sum()

@@ -78,9 +78,8 @@ class Trainer:
             self.learner.publish(final=last)
             if last:
                 self.learner.flag_diverged()
-            self.recorder.record(
-                log_point, thorough=last or log_point % config["eval"]["every"] == 0
-            )
+            thorough = last or log_point % config["eval"]["every"] == 0
+            self.recorder.record(log_point, thorough, last)
             self.console.show_score(self.recorder)
         overdue = time.monotonic() - self._saved_at > config["checkpoint"]["seconds"]
         if (stop == save_at or overdue) and not self.finished:
@@ -113,6 +112,7 @@ class Trainer:
         }
         steps, keep = int(self.lanes.total("steps").max()), self.config["checkpoint"]["keep"]
         write_checkpoint(self.folder.checkpoints, steps, state, keep)
+        self.recorder.save_landscape()
         self.folder.write_summary(self.summary(status))
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -158,7 +158,7 @@ class Trainer:
             measured = [(name, v) for name, v in zip(history.names, latest, strict=True) if v == v]
             runs.append(
                 {
-                    "run": run,
+                    "run": int(study.numbers[run]),
                     "repeat": int(study.repeat_of[run]),
                     "params": study.settings[study.setting_of[run]],
                     "status": "diverged" if diverged[run] else "ok",
@@ -172,6 +172,7 @@ class Trainer:
             "episodes": int(self.lanes.total("episodes").max()),
             "train_seconds": round(self.train_seconds, 6),
             "runs": runs,
+            **({"notes": self.recorder.notes} if self.recorder.notes else {}),
         }
 
 
