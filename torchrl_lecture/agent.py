@@ -61,13 +61,11 @@ class Agent:
                 steering.steer(self._outputs(self.spaces.flatten(obs)), words, control, command)
             return self.spaces.control_space.unflatten(command)
         if rng is not None:
-            return (
-                int(rng.choice(self.spaces.actions, p=self.probabilities(obs, mask)))
-                + self.spaces.first_action
-            )
+            drawn = rng.choice(self.spaces.actions, p=self.probabilities(obs, mask))
+            return self.spaces.action_names[drawn]
         self._needs((ACTION_VALUES, POLICY), "actions")
         outputs = np.where(self._legal(mask), self._outputs(self.spaces.flatten(obs)), -np.inf)
-        return int(outputs.argmax()) + self.spaces.first_action
+        return self.spaces.action_names[outputs.argmax()]
 
     def probabilities(self, obs: Any, mask: ArrayLike | None = None) -> Array:
         """π(· | obs). An agent with action values puts everything on the best action."""
@@ -114,14 +112,14 @@ class Agent:
             raise UsageError("With vector actions, only a model=mlp agent can be the policy.")
         return InPython(lambda obs, legal: self._chances(chooser, epsilon, obs, legal), self.spaces)
 
-    def check_fits(self, spaces: Spaces) -> None:
-        """Check that the agent can act in an environment with these spaces."""
-        own = self.spaces
-        if (own.categories.tolist(), own.policy_outputs) != (
-            spaces.categories.tolist(),
-            spaces.policy_outputs,
-        ):
-            raise UsageError("The agent was trained on other spaces; use its own environment.")
+    def fits(self, spaces: Spaces) -> bool:
+        """Whether observations and actions count the same way in these spaces as in its own."""
+
+        def terms(of: Spaces) -> list[Any]:
+            entries = of.categories.tolist(), of.starts.tolist(), of.layout.get("labels")
+            return [entries, of.action_names, of.action_layout]
+
+        return terms(self.spaces) == terms(spaces)
 
     def predictor(self) -> Predictor:
         """The model, for one lane of a rollout."""

@@ -68,12 +68,14 @@ def evaluate(
         raise UsageError(
             "This agent learned from a log; name an environment to play in, with --env."
         )
+    agent.config["data"] = None
     if isinstance(objects.get("env"), str):
         agent.config["env"] = compose_groups({"env": objects.pop("env")})["env"]
     elif "env" in objects:
         agent.config["env"] = {"name": "custom"} | remember(objects["env"])
     problem = build_problem(agent.config, objects)
-    agent.check_fits(problem.spaces)
+    if not agent.fits(problem.spaces):
+        raise UsageError("The agent was trained on other spaces; use its own environment.")
     if video:
         from .deploy.video import film
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..envs.problem import TERMINATED, borrow, branch, observe
+from ..envs.problem import TERMINATED, borrow, branch, observe, overrule
 from ..kernels import Compilable, Frozen, Record, kernel
 from ..kernels.arrays import copy_into
 from ..kernels.random import draw, uniform
@@ -45,10 +45,11 @@ class Actor(Compilable):
 
 
 @kernel
-def choose(actor: Frozen, lane: Record) -> None:
+def choose(actor: Frozen, simulator: Frozen, lane: Record) -> None:
     now = lane.transition
     probabilities(actor.behaviour, now.obs, now.legal, lane.values, lane.epsilon, lane.behaviour)
     now.action = draw(lane.behaviour, lane.action_rng)
+    overrule(simulator, lane)
     now.chance = lane.behaviour[now.action]
     steer(actor.behaviour, lane.values, lane.action_rng, now.control, lane.command)
     ratio = 1.0

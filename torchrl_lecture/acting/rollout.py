@@ -111,7 +111,7 @@ def act(actor: Frozen, simulator: Frozen, predictor: Frozen, lane: Record) -> bo
         if now.action == NO_ACTION:
             if actor.needs_values and not predict(predictor, lane, now.obs):
                 return False
-            choose(actor, lane)
+            choose(actor, simulator, lane)
         interact(actor, simulator, lane)
     if actor.looks_ahead and not now.terminated and lane.status == OK:
         lane.midstep = actor.policy.uses_values and not predict(predictor, lane, now.next_obs)

@@ -13,6 +13,8 @@ from ..config.tree import Config
 from ..envs import Problem
 from ..errors import UsageError
 from ..learners.window import looks_forward
+from ..logs.log import Log
+from ..logs.playback import Playback
 from ..losses import (
     A2C,
     LSTD,
@@ -40,6 +42,9 @@ def check_method(
 ) -> None:
     algo, env = config["algo"], f"env={config['env'].get('id') or config['env']['name']}"
     name = f"algo={algo['name']}"
+    if isinstance(problem, Playback):
+        env = "a log"
+        _check_log(config, problem.log, actor)
     solved, by_episodes = algo["learner"] == "least_squares", algo["learner"] == "episodes"
     refuse_if(
         solved != isinstance(loss, LSTD | RecursiveLSTD)
@@ -61,7 +66,7 @@ def check_method(
     refuse_if(
         actor.branches and not (problem.can_branch or algo.get("expected")),
         f"{name} needs two successors of one state, and {env} cannot branch; use algo=primal_dual "
-        "or algo=bff, or give the environment a sample_step method.",
+        f"or algo=bff{'' if config['data'] else ', or give the environment a sample_step method'}.",
     )
     refuse_if(
         actor.borrows and not problem.can_borrow,
@@ -139,6 +144,32 @@ def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Ac
     refuse_if(
         actor.policy.uses_values and (lam.any() or isinstance(loss, EmphaticTD)),
         "Expected traces need a fixed policy; use algo=td algo.lam=0, or add policy=random.",
+    )
+
+
+def _check_log(config: Config, log: Log, actor: Actor) -> None:
+    algo, logged = config["algo"], (config["policy"] or {}).get("name") == "logged"
+    refuse_if(
+        learns_policy(algo),
+        f"algo={algo['name']} must act, which a log does not allow; use algo=lspi or algo=dqn.",
+    )
+    refuse_if(
+        logged and actor.action_values and log.spaces.actions > 1,
+        "policy=logged gives state values only; use algo=lstd or algo=td, without algo.values=q.",
+    )
+    refuse_if(
+        log.spaces.action_labels == [None] and not logged,
+        "This log's actions are continuous, or too many; only policy=logged can be evaluated.",
+    )
+    refuse_if(
+        actor.weighs and not actor.cuts_traces and "action_prob" not in log.roles,
+        "This job weights steps by their chance, and the log has no action_prob column; use "
+        "algo=lstd, with algo.lam=0.",
+    )
+    refuse_if(
+        "labels" in log.spaces.layout
+        and config["features"]["name"] not in ("tabular", "identity", "scaled", "custom"),
+        "These observations are read as ids, which have no distances; add data.discrete=false.",
     )
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError, suggest
 from .check import check_config, checked
-from .defaults import usual_features, usual_optimizer
+from .defaults import defaults_for_a_log, is_all_angles, usual_features, usual_optimizer
 from .files import CONF, options
 from .groups import compose_groups, resolve_references
 from .objects import remember
@@ -39,6 +39,8 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
 
     config = compose_groups(choices, request.config_dirs)
     from_files = _set_by_users_files(config, request)
+    if config["data"]:
+        _check_for_a_log(config, request.values | from_files)
     early = {k: v for k, v in values.items() if k.partition(".")[0] not in LATER_GROUPS}
     _apply(config, early, request, lambda message: None)
     _mark_objects(config, request)
@@ -50,6 +52,8 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     algo = config["algo"]
     chosen = {group: config[group]["name"] for group in LATER_GROUPS if config[group]}
     features_for = partial(usual_features, problem.spaces, algo["learner"])
+    if config["data"] and is_all_angles(problem):
+        features_for = lambda model: "fourier"  # noqa: E731
     preset = preset_for(
         config,
         job_kind(config, problem),
@@ -62,16 +66,28 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     is_module = hasattr(request.objects.get("features"), "forward")
     later.setdefault("features", "identity" if is_module else features_for(later["model"]))
     later.setdefault("optimizer", usual_optimizer(config, later["model"]))
-    config = compose_groups(later | choices, request.config_dirs)
+    read = {group: config[group] for group in ("data", "env") if config["data"]}
+    config = compose_groups(later | choices, request.config_dirs) | read
+    if read:
+        preset |= defaults_for_a_log(config, problem, values | from_files)
     for key, value in preset.items():
         if key not in GROUPS and key not in from_files and has(config, key):
             put(config, key, value)
-    _apply(config, values, request, notify)
+    _apply(config, {k: v for k, v in values.items() if k != "data.path"}, request, notify)
     _mark_objects(config, request)
     resolve_references(config)
     config["asked"] = {key: value for key, value in request.values.items() if key != "out"}
     check_config(config)
     return config, problem
+
+
+def _check_for_a_log(config: Config, typed: dict[str, Any]) -> None:
+    for key in typed:
+        if key.partition(".")[0] in ("env", "behaviour", "episodes"):
+            raise UsageError(f"A log takes the place of {key}; leave {key}= out.")
+    if "gamma" not in typed and "gamma" not in str(typed.get("grid")):
+        raise UsageError("A log does not say how much later rewards count; add gamma=0.99, say.")
+    config["env"] = {"name": "log"}
 
 
 def _apply(

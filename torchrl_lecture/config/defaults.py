@@ -43,6 +43,30 @@ def usual_optimizer(config: Config, model: str) -> str:
     return "sgd" if model == "linear" and not learns_policy(config["algo"]) else "adam"
 
 
+def is_all_angles(log: Any) -> bool:
+    return bool(log.periods.all() and log.spaces.states is None)
+
+
+def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[str, Any]:
+    """Least squares reads every row once. The other methods go round until they settle."""
+    rows, algo, policy = len(log.log), config["algo"], config["policy"]
+    found: dict[str, Any] = {"eval.episodes": 0}
+    if algo["learner"] == "least_squares":
+        found |= dict.fromkeys(("steps", "algo.round", "algo.memory"), rows)
+        if policy and policy["name"] != "none":
+            found |= {"algo.round": 1, "algo.memory": 1, "log.every": max(rows // 10, 1)}
+    elif config["model"]["name"] == "linear" and not algo.get("replay"):
+        found |= {"steps": max(2 * rows, 4_000_000), "algo.lr_decay": 1.0}
+    if algo.get("replay"):
+        found["algo.replay"] = max(min(rows, 1_000_000), algo["round"])
+    if policy and policy["name"] != "logged":  # action values need no importance ratios
+        found["algo.values"] = "q"
+    if is_all_angles(log) and config["features"]["name"] == "fourier":
+        order = 4 if config["model"]["name"] == "linear" else 1
+        found |= {"features.periodic": True, "features.damped": False, "features.order": order}
+    return {key: value for key, value in found.items() if key not in typed}
+
+
 def episode_limit(settings: Config, problem: "Problem") -> int:
     """The most steps in an evaluation episode, given the `eval` section."""
     limit = problem.time_limit if settings["time_limit"] is None else settings["time_limit"]
@@ -80,6 +104,8 @@ def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> Non
         reach = max(1 / (1 - 0.9 * _largest(config, "lam")), min(algo.get("n", 1), 10))
         if algo.get("view") == "forward" and "lam" not in algo:
             reach = 10
+        if config["data"] and evaluating:  # many passes, so a small step will do
+            reach *= 10
         if algo.get("expected"):  # no noise to average away
             reach /= 5
         _default(algo, "lr", float(f"{0.1 / reach / squared_norm:.2g}"))

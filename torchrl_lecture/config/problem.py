@@ -22,6 +22,10 @@ CONTROL, EVALUATION = "control", "evaluation"
 
 
 def build_problem(config: Config, objects: dict[str, Any]) -> Problem:
+    if config["data"]:
+        from .data import open_log
+
+        return open_log(config["data"])
     section = config["env"]
     make_cwd_importable()
     settings = env_arguments(section)
@@ -67,6 +71,8 @@ def env_arguments(section: Config) -> dict[str, Any]:
 def job_kind(config: Config, problem: Problem) -> str:
     """Given a policy, a value method evaluates it; given none, it learns one."""
     algo, policy = config["algo"], config["policy"]
+    if policy and policy["name"] == "logged" and not config["data"]:
+        raise UsageError("policy=logged needs a log; add data=file data.path=….")
     if learns_policy(algo):
         if policy and policy["name"] != "none":
             raise UsageError(

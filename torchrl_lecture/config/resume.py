@@ -22,7 +22,7 @@ CHANGEABLE = (
         "progress",
         "trust",
     ),
-    *("log", "eval.every", "eval.max_steps", "checkpoint"),
+    *("log", "data.path", "eval.every", "eval.max_steps", "checkpoint"),
     *SCHEDULE,
 )
 

@@ -24,6 +24,12 @@ class Exported(nn.Module):
                 f"export needs features=identity or scaled, and this agent has "
                 f"{agent.config['features']['name']}; open it with rl.load."
             )
+        names = spaces.action_names
+        if "labels" in spaces.layout or not all(isinstance(name, int | float) for name in names):
+            raise UsageError(
+                "export needs actions that are numbers, and state ids without gaps; use rl.load."
+            )
+        self.actions = torch.tensor(names)
         self.model, self.dtype = copy.deepcopy(agent.model), like.dtype
         self.spaces, self.squashed = spaces, bool(agent.config["algo"].get("squash"))
         # Each feature reads one entry: its value if that is continuous, or whether it is `category`.
@@ -44,7 +50,7 @@ class Exported(nn.Module):
         controls = self.spaces.control_space
         if controls is None:
             outputs = outputs if mask is None else outputs.masked_fill(~mask, -torch.inf)
-            return torch.argmax(outputs, dim=-1) + self.spaces.first_action
+            return self.actions[outputs.argmax(-1)]
         if self.spaces.is_continuous:
             centre, half_width, low, high = outputs.new_tensor(self.spaces.control_range.tolist())
             unit = outputs[:, : controls.dimensions]

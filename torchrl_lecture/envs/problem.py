@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 RUNNING, TERMINATED, TRUNCATED, FAILED = range(4)
 
 reset = dispatch("reset")
+overrule = dispatch("overrule")
 step = dispatch("step")
 execute = dispatch("execute")
 branch = dispatch("branch")
@@ -30,7 +31,7 @@ class Problem(Compilable):
     """
 
     kernel_methods: ClassVar[tuple[str, ...]] = (
-        *("reset", "step", "execute", "branch", "observe", "borrow"),
+        *("reset", "overrule", "step", "execute", "branch", "observe", "borrow"),
     )
 
     spaces: Spaces
@@ -50,6 +51,9 @@ class Problem(Compilable):
     def step(self, state: Array, action: Any, rng: Array) -> tuple[float, int]:
         """Advance `state` in place; return the reward and how the step ended."""
         raise NotImplementedError
+
+    def overrule(self, lane: Record) -> None:
+        """A log puts its own action, and the chance that it had, in place of the one drawn."""
 
     def execute(self, lane: Record) -> tuple[float, int]:
         reward, outcome = step(self, lane.state, lane.transition.action, lane.env_rng)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -31,6 +32,7 @@ class Spaces:
     first_action: int = 0
     # For Box and MultiDiscrete actions, which are a vector of `controls` numbers; `actions` is 1.
     action_layout: Layout | None = None
+    action_labels: list[Any] | None = None  # a log's actions, which may be text or have gaps
 
     @classmethod
     def of(cls, observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Spaces:
@@ -111,6 +113,13 @@ class Spaces:
     def control_space(self) -> Spaces | None:
         """Vector actions, described as observations are."""
         return None if self.action_layout is None else Spaces(self.action_layout, 1)
+
+    @cached_property
+    def action_names(self) -> list[Any]:
+        """Each discrete action in the environment's own terms."""
+        return self.action_labels or list(
+            range(self.first_action, self.first_action + self.actions)
+        )
 
     @property
     def controls(self) -> int:
@@ -241,6 +250,9 @@ def _flatten(layout: Layout, observation: Any) -> Array:
     indices = [
         value - start for value, start in zip(vector.tolist(), layout["starts"], strict=True)
     ]
+    for entry, ids in enumerate(layout.get("labels", ())):  # a log's sparse state ids, sorted
+        place = bisect.bisect_left(ids, indices[entry])
+        indices[entry] = place if ids[place : place + 1] == [indices[entry]] else -1
     if not all(0 <= i < n and i % 1 == 0 for i, n in zip(indices, layout["counts"], strict=True)):
         raise UsageError(f"The observation {observation} lies outside its discrete space.")
     return np.array(indices)
@@ -252,4 +264,6 @@ def _unflatten(layout: Layout, entries: Iterator[float]) -> Any:
     if "low" in layout:
         return _shaped(layout, [next(entries) for _ in layout["low"]], layout["dtype"])
     indices = [int(next(entries)) + start for start in layout["starts"]]
+    for entry, ids in enumerate(layout.get("labels", ())):
+        indices[entry] = ids[indices[entry]]
     return np.reshape(indices, layout["shape"]) if "shape" in layout else indices[0]

@@ -100,7 +100,7 @@ def _learn_at_once(
             if now.action == NO_ACTION:
                 if actor.needs_values:
                     acting_values(engine, w, lane, x)
-                choose(actor, lane)
+                choose(actor, simulator, lane)
             interact(actor, simulator, lane)
             if lane.status != OK:
                 break

@@ -1,12 +1,12 @@
 """Transitions as the rows of a least-squares problem: z, x − γx′ and r."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..data.batch import Sparse
+from ..data.batch import Features, Sparse
 from ..kernels import Array, compile_kernel
 from .learner import Setup
 
@@ -20,15 +20,17 @@ class Rows(NamedTuple):
 
 
 class Design:
-    """A state's features are (indices, values), each [T, outputs, active], into flat weights."""
+    """Features are a dense basis's own, or sparse: [T, outputs, active] into flat weights."""
 
     def __init__(self, setup: Setup) -> None:
         self.encoder, self.outputs, self.gamma = setup.encoder, setup.outputs, setup.gamma
-        self.size = setup.runs.model_size
-        self.sparse = setup.encoder.basis.active < SPARSE_BELOW * self.size
+        self.size, basis = setup.runs.model_size, setup.encoder.basis
+        self.sparse = basis.active < SPARSE_BELOW * self.size and not basis.dense
 
-    def features(self, observations: Array) -> Sparse:
+    def features(self, observations: Array) -> Features:
         basis, tensor = self.encoder.basis, self.encoder.tensor
+        if basis.dense:
+            return self.encoder(observations)
         indices, values = (tensor(part) for part in basis.sparse(observations))
         if basis.actions:
             return Sparse(indices, values)
@@ -37,34 +39,54 @@ class Design:
             indices[:, None] + offsets[:, None], values[:, None].expand(-1, self.outputs, -1)
         )
 
-    def values(self, features: Sparse, weights: Tensor) -> Array:
-        return (weights[features.indices] * features.values).sum(-1).cpu().numpy()
+    def values(self, features: Features, weights: Tensor) -> Array:
+        if isinstance(features, Sparse):
+            return (weights[features.indices] * features.values).sum(-1).cpu().numpy()
+        return (features @ weights.view(-1, features.shape[-1]).T).flatten(1).cpu().numpy()
 
-    def rows(self, steps: Array, now: Sparse, following: Sparse, lam: float, trace: Array) -> Rows:
-        """`trace` is z before the first of `steps`, and is left as z after the last."""
-        tensor = self.encoder.tensor
-        taken = tensor(steps["action"] * (self.outputs > 1))
-        every = torch.arange(len(steps), device=taken.device)
-        x = Sparse(now.indices[every, taken], now.values[every, taken])
+    def mixed(self, features: Features, shares: Array) -> Features:
+        """Σ_a shares[t, a] x(s_t, a)."""
+        weight = self.encoder.tensor(shares)[..., None]
+        if isinstance(features, Sparse):
+            return Sparse(features.indices.flatten(1), (features.values * weight).flatten(1))
+        if features.dim() == 3:
+            return (features * weight).sum(1)
+        return (features[:, None] * weight).flatten(1)
 
-        policy = steps["next_policy"] if self.outputs > 1 else 1.0
-        weight = tensor(np.where(steps["terminated"][:, None], 0.0, -self.gamma * policy))
-        differences = Sparse(
-            torch.cat([x.indices, following.indices.flatten(1)], dim=1),
-            torch.cat([x.values, (following.values * weight[..., None]).flatten(1)], dim=1),
-        )
-        weighted = Sparse(x.indices, x.values * tensor(steps["rho"])[:, None])
-        traces = weighted if self.sparse and lam == 0 else weighted.dense(self.size)
-        if lam > 0:
-            args = (
-                self.dense(traces).cpu().numpy(),
-                self.gamma * lam * steps["trace_ratio"],
-                trace,
+    def taken(self, features: Features, actions: Array) -> Features:
+        """x(s_t, a_t)."""
+        if isinstance(features, Sparse):
+            at = self.encoder.tensor(
+                np.array([np.arange(len(actions)), actions * (self.outputs > 1)])
             )
+            return Sparse(features.indices[at[0], at[1]], features.values[at[0], at[1]])
+        if features.shape[1:] == (self.size,):
+            return features
+        return self.mixed(features, np.eye(self.outputs)[actions])
+
+    def rows(
+        self, steps: Array, now: Features, following: Features, lam: float, trace: Array
+    ) -> Rows:
+        """`trace` is z before the first of `steps`, and is left as z after the last."""
+        tensor, x = self.encoder.tensor, self.taken(now, steps["action"])
+        policy = steps["next_policy"] if self.outputs > 1 else 1.0
+        onward: Any = self.mixed(
+            following, np.where(steps["terminated"][:, None], 0.0, -self.gamma * policy)
+        )
+        differences: Features
+        if isinstance(x, Sparse):
+            differences = Sparse(*(torch.cat(pair, dim=1) for pair in zip(x, onward, strict=True)))
+        else:
+            differences = onward.add_(x)
+
+        traces = x if (steps["rho"] == 1).all() else scaled(x, tensor(steps["rho"]))
+        if lam > 0:
+            rows = self.dense(traces).cpu().numpy().copy()
+            args = rows, self.gamma * lam * steps["trace_ratio"], trace
             compile_kernel(_accumulate_traces, *args)(*args)
-            traces = tensor(args[0])
+            traces = torch.from_numpy(rows).to(self.encoder.device)
         if not self.sparse:
-            return Rows(traces, differences.dense(self.size), tensor(steps["reward"]))
+            traces, differences = self.dense(traces), self.dense(differences)
         return Rows(traces, differences, tensor(steps["reward"]))
 
     def dense(self, part: Sparse | Tensor) -> Tensor:
@@ -88,6 +110,12 @@ class Design:
             matrix += transposed.T
         else:
             matrix.addmm_(z.T, v)
+
+
+def scaled(rows: Features, factors: Tensor) -> Features:
+    if isinstance(rows, Sparse):
+        return Sparse(rows.indices, rows.values * factors[:, None])
+    return rows * factors[:, None]
 
 
 def _accumulate_traces(rows: Array, decays: Array, trace: Array) -> None:

@@ -45,6 +45,14 @@ class Equations:
     def solve(self) -> Tensor:
         return self.vector if self.recursive else self.loss.solve(self.matrix, self.vector)
 
+    def sensitivity(self, direction: Tensor) -> Tensor:
+        """Â⁻ᵀ direction: how direction · w changes with b̂."""
+        return (
+            self.matrix.T @ direction
+            if self.recursive
+            else self.loss.solve(self.matrix.T, direction)
+        )
+
     def state(self) -> dict[str, Any]:
         return {"matrix": self.matrix, "vector": self.vector, "trace": self.trace}
 
@@ -86,10 +94,14 @@ class LSTDLearner(LeastSquaresLearner):
         for run in self.living_runs():
             if self.lanes["steps"][run]:
                 self.setup.check_interrupt()
-                equations = self.new_equations(run)
-                equations.restore(self.equations[run].state())
-                self._add_stored(run, equations)
-                self.runs.weights[run] = equations.solve()
+                self.runs.weights[run] = self.up_to_date(run).solve()
+
+    def up_to_date(self, run: int) -> Equations:
+        """A copy that also holds the steps of the unfinished block."""
+        equations = self.new_equations(run)
+        equations.restore(self.equations[run].state())
+        self._add_stored(run, equations)
+        return equations
 
     def _add_stored(self, run: int, equations: Equations) -> None:
         steps, design = self.rollout.stored(run), self.design

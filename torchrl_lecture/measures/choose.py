@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from ..assembly.job import Job
+from ..logs.playback import Playback
 from .episodes import EvaluationEpisodes
+from .logged import LogEstimates
 from .measure import Measure
 from .sampled import SampledError
 
@@ -11,6 +13,8 @@ MOST_SOLVED_STATES = 100_000
 
 
 def measures_for(job: Job, notify: Callable[[str], None]) -> list[Measure]:
+    if isinstance(job.problem, Playback):
+        return [LogEstimates(job, job.problem.log)]
     mdp = job.problem.table
     if mdp is None:
         exact: list[Measure] = []

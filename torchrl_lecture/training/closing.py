@@ -25,8 +25,9 @@ def closing_lines(summary: dict[str, Any], diverge_at: float) -> list[str]:
 
     names = list(dict.fromkeys(name for run in runs for name in run["metrics"]))
     if runs[0]["params"]:
-        return [*lines, *_ranking(runs, score_among(names))]
-    names = [name for name in names if not name.startswith("estimate/")]
+        score = "estimate/value" if "estimate/value" in names else score_among(names)
+        return [*lines, *_ranking(runs, score), *summary.get("notes", ())]
+    names = [] if "notes" in summary else names  # a log's estimates are said in sentences
     parts = [f"{name} {_mean(runs, name)[1]}" for name in names]
     without = f" (without the {len(steps):,} that diverged)" * bool(steps)
     result = "diverged" if len(steps) == len(runs) else ", ".join(parts) + without
@@ -58,7 +59,7 @@ def _ranking(runs: list[Run], score: str) -> list[str]:
     for group in by_setting.values():
         mean, words = _mean(group, score)
         lost = sum(run["status"] == "diverged" for run in group)
-        order = math.inf if math.isnan(mean) else -SCORES[score] * mean
+        order = math.inf if math.isnan(mean) else -SCORES.get(score, 1) * mean
         rows.append((lost, order, label_of(group[0]["params"]), words, f"{lost} of {len(group)}"))
     table = [("rank", "setting", f"{score} (95% interval)", "diverged")]
     table += [(str(rank), *row[2:]) for rank, row in enumerate(sorted(rows)[:MOST_LISTED], 1)]

@@ -1,0 +1,2 @@
+# Whatever produced the log
+{}
