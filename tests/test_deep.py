@@ -199,8 +199,8 @@ def wants(target, actions):
     return Scripted(reward, spaces.Box(-1, 1, (2,)), actions, obs=np.zeros(2, np.float32))
 
 
-BOX, TARGET = spaces.Box(35, 45, (2,)), np.array([37, 44])
-CHOICES = spaces.MultiDiscrete([3, 4], start=[36, 42])
+BOX, TARGET = spaces.Box(35, 45, (2,)), np.array([38, 41])
+CHOICES = spaces.MultiDiscrete([3, 4], start=[36, 40])
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def killed_after(step, monkeypatch, job):
     usual = Trainer._advance_a_little
 
     def advance(trainer):
-        if trainer.lanes["steps"].max() >= step:
+        if trainer.lanes.total("steps").max() >= step:
             raise Killed
         usual(trainer)
 

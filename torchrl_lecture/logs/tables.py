@@ -86,7 +86,7 @@ class Delimited(Table):
                 column_names=names,
             ),
             pa.csv.ParseOptions(
-                separator,
+                delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=self._on_ragged,

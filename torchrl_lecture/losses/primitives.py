@@ -28,18 +28,17 @@ def on_numbers(body: Callable[..., Any]) -> Callable[[Callable[..., Any]], Calla
 
 @on_numbers(lambda value, low, high: min(max(value, low), high))
 def clip(value: Number, low: Number, high: Number) -> Number:
-    return torch.as_tensor(value).clamp(min=low).clamp(max=high)
+    return _tensor(value).clamp(min=low).clamp(max=high)
 
 
 @on_numbers(lambda condition, if_true, if_false: if_true if condition else if_false)
 def where(condition: Number, if_true: Number, if_false: Number) -> Number:
-    # Two Python floats would come out in single precision.
-    if_true = torch.as_tensor(if_true, dtype=_dtype(if_true))
-    return torch.where(torch.as_tensor(condition), if_true, if_false)
+    return torch.where(_tensor(condition).bool(), _tensor(if_true), if_false)
 
 
-def _dtype(value: Number) -> torch.dtype:
-    return value.dtype if isinstance(value, Tensor) else torch.float64
+def _tensor(value: Number) -> Tensor:
+    """A Python float would otherwise come out in single precision."""
+    return value if isinstance(value, Tensor) else torch.tensor(value, dtype=torch.float64, device="cpu")
 
 
 @on_numbers(best_legal)
