@@ -11,6 +11,7 @@ import uuid
 import venv
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 
 import torchrl_lecture as rl
@@ -69,7 +70,7 @@ def rate(result: "rl.Result") -> float:
 
 def wall_seconds(command: list[str], **options: object) -> float:
     started = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, **options)
+    subprocess.run(command, capture_output=True, **{"check": True} | options)
     return time.perf_counter() - started
 
 
@@ -90,8 +91,6 @@ def peer_python(name: str, *requirements: str) -> str:
 
 def gymnasium_score(agent: "rl.Agent", env_id: str, episodes: int = 100) -> float:
     """The mean return on Gymnasium's own environment."""
-    import gymnasium as gym
-
     env, total = gym.make(env_id), 0.0
     for episode in range(episodes):
         (obs, info), over = env.reset(seed=10_000 + episode), False

@@ -1,6 +1,6 @@
-"""Does each method reach its own limit, with the problem's default settings?
+"""Each method and its own limit
 
-The limits were computed apart from the package, by linear algebra and quadrature. A method passes
+Each job has its problem's default settings. The limits were computed apart from the package, by linear algebra and quadrature. A method passes
 if it ends nearer to its own limit than a third of the way to any other method's.
 """
 

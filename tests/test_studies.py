@@ -91,7 +91,9 @@ def test_a_repeated_sweep_finds_its_own_checkpoints(capsys):
 
 
 def test_curves_keep_diverged_runs_in_sight(train):
-    result = train("algo=td env=w_to_2w steps=400 log.every=100 eval.every=100 'grid={algo.lr:[0.001,0.1]}'")
+    result = train(
+        "algo=td env=w_to_2w steps=400 log.every=100 eval.every=100 'grid={algo.lr:[0.001,0.1]}'"
+    )
     steady, lost = Folder.read(result.path, "w").series
     assert (lost.legend, lost.lost_at().tolist()) == ("w algo.lr=0.1 (1 of 1 diverged)", [300])
     assert steady.curve("error/value")[1][0] == pytest.approx(1.0008 ** np.arange(0, 401, 100))

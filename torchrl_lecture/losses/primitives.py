@@ -38,7 +38,11 @@ def where(condition: Number, if_true: Number, if_false: Number) -> Number:
 
 def _tensor(value: Number) -> Tensor:
     """A Python float would otherwise come out in single precision."""
-    return value if isinstance(value, Tensor) else torch.tensor(value, dtype=torch.float64, device="cpu")
+    return (
+        value
+        if isinstance(value, Tensor)
+        else torch.tensor(value, dtype=torch.float64, device="cpu")
+    )
 
 
 @on_numbers(best_legal)
