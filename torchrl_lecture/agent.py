@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .acting.networks import predictor_for
 from .acting.policies import EpsilonGreedy, InPython, Policy, Saved
 from .acting.predictors import CompiledPredictor, Predictor
-from .assembly.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
+from .architecture.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
 from .config.groups_of_runs import parts_of
 from .config.targets import require_trust
 from .config.tree import Config
@@ -166,9 +166,9 @@ def load(
         raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final' or 'best'.")
     folder = RunFolder.existing(Path(path))
     config, first = folder.read_config(), 0
-    if parts := parts_of(config):
+    if groups := parts_of(config):
         first = next(
-            part.start for part in parts if _checked_run(run, parts[-1].stop, path) in part
+            part.start for part in groups if _checked_run(run, groups[-1].stop, path) in part
         )
         folder = RunFolder.existing(folder.group(first).path)
         config = folder.read_config()

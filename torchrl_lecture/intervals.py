@@ -40,7 +40,7 @@ def means_and_margins(
     """
 
     def sums(table: NDArray[Any]) -> NDArray[np.float64]:
-        return np.array([np.bincount(group, column, groups) for column in table.T]).T
+        return np.array([np.bincount(group, column, groups) for column in table.T], float).T
 
     present = ~np.isnan(values)
     with np.errstate(all="ignore"):

@@ -1,12 +1,42 @@
 id: Acrobot-v1
 presets:
-  - when: {learner: online, model: linear}
-    set: {features: fourier, features.order: 2}
+  - when: {model: linear}
+    set:
+      features: polynomial
+      features.low: [-1, -1, -1, -1, -4, -8]
+      features.high: [1, 1, 1, 1, 4, 8]
   - when: {algo: [td, expected_sarsa, true_online_td, q_learning], job: control, model: linear}
     set:
-      gamma: 1.0
+      steps: 1000000
       algo.lam: 0.9
-      algo.lr: 0.0005
+      algo.lr: 0.0015
       algo.lr_decay: 1.0
       algo.epsilon: 0.0
-      steps: 1000000
+  - when: {algo: ppo, model: mlp}
+    set:
+      steps: 598016
+      features: scaled
+      features.low: [-1, -1, -1, -1, -4, -8]
+      features.high: [1, 1, 1, 1, 4, 8]
+      model.activation: relu
+      algo.normalise: false
+      algo.copies: 16
+      algo.epochs: 6
+      algo.batch: 512
+      algo.lam: 0.9
+      algo.entropy: 0.005
+      algo.lr: 0.003
+  - when: {algo: dqn, model: mlp}
+    set:
+      steps: 100000
+      features: identity
+      model.hidden: [64, 64]
+      algo.n: 2
+      algo.round: 128
+      algo.updates: 48
+      algo.batch: 128
+      algo.target_every: 48
+      algo.epsilon_span: 0.1
+      algo.epsilon_decay: 0.9
+      algo.lr: 0.002
+      algo.lr_decay: 1.0

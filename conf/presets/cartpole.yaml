@@ -18,3 +18,44 @@ presets:
       algo.epsilon: 0.2
       algo.epsilon_decay: 1.0
       steps: 1000000
+  - when: {algo: ppo, model: mlp}
+    set:
+      steps: 51200
+      model.hidden: [32, 32]
+      algo.normalise: false
+      algo.round: 128
+      algo.epochs: 6
+      algo.entropy: 0.01
+      algo.lr: 0.004
+  - when: {algo: a2c, model: mlp}
+    set:
+      steps: 499712
+      model.hidden: [32, 32]
+      algo.normalise: false
+      algo.normalise_advantage: true
+      algo.round: 128
+      algo.entropy: 0.01
+      algo.lr: 0.008
+  - when: {algo: dqn, model: mlp}
+    set:
+      steps: 50000
+      features.low: [-2.4, -3.0, -0.21, -3.5]
+      features.high: [2.4, 3.0, 0.21, 3.5]
+      model.hidden: [64, 64]
+      algo.target: double
+      algo.dueling: true
+      algo.n: 8
+      algo.round: 128
+      algo.updates: 20
+      algo.batch: 128
+      algo.target_every: 20
+      algo.epsilon_decay: 0.85
+      algo.lr: 0.006
+      algo.lr_decay: 1.0
+  - when: {algo: reinforce}
+    set: {model: mlp, steps: 200000, algo.discounted: false, algo.baseline: true}
+  - when: {algo: reinforce, model: mlp}
+    set:
+      model.hidden: [32]
+      algo.lr: 0.005
+      algo.lr_decay: 1.0

@@ -9,3 +9,18 @@ presets:
       algo.lr_decay: 1.0
       algo.epsilon: 0.0
       steps: 1000000
+  - when: {algo: dqn, model: mlp}
+    set:
+      steps: 120000
+      gamma: 0.98
+      model.hidden: [64, 64]
+      algo.dueling: true
+      algo.n: 6
+      algo.replay: 20000
+      algo.round: 128
+      algo.updates: 24
+      algo.batch: 128
+      algo.epsilon_span: 0.1
+      algo.epsilon_decay: 0.98
+      algo.lr: 0.005
+      algo.lr_decay: 1.0

@@ -118,5 +118,5 @@ def _activate(activation: int, value: float) -> float:
     if activation == ELU:
         return value if value > 0 else math.expm1(value)
     if activation == TANH:
-        return 1.0 - 2.0 / (1.0 + np.exp(value + value))  # type: ignore[no-any-return]
-    return value / (1.0 + np.exp(-value))  # type: ignore[no-any-return]
+        return 1.0 - 2.0 / (1.0 + np.exp(value + value))
+    return value / (1.0 + np.exp(-value))

@@ -12,6 +12,7 @@ import torch
 
 from ..acting.lanes import Lanes
 from ..acting.policies import Policy
+from ..architecture.networks import POLICY, Networks
 from ..config.defaults import fill_step_size, fill_time, in_rounds
 from ..config.objects import recall
 from ..config.problem import EVALUATION, job_kind
@@ -27,7 +28,6 @@ from . import hardware
 from .labels import true_labels
 from .learners import build_learner
 from .method import build_actor, build_loss, head_of, varied_settings
-from .networks import POLICY, Networks
 from .policies import build_policy
 from .refusals import check_method
 from .sizes import check_size
@@ -100,7 +100,7 @@ def assemble(
     check_method(config, problem, loss, actor, linear)
 
     # Linear models start alike, and a thousand copies of one would only cost time.
-    others = [] if linear and not any(True for _ in loss.parameters()) else study.repeats[1:]
+    others: Any = [] if linear and not any(True for _ in loss.parameters()) else study.repeats[1:]
     initial = [first, *(build_trainable(networks, loss, repeat) for repeat in others)]
     origins = np.searchsorted(study.repeats, study.repeat_of) % len(initial)
     noise = [seed_for(DROPOUT, config["seed"], r) for r in study.repeats[: len(initial)]]

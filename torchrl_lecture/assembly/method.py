@@ -14,6 +14,7 @@ from ..acting.labels import Labels
 from ..acting.policies import EpsilonGreedy, Policy
 from ..acting.schedule import NEUTRAL, Schedule
 from ..acting.steering import policy_over
+from ..architecture.networks import ACTION_VALUES, POLICY, STATE_VALUES
 from ..config.check import is_per_run
 from ..config.defaults import learns_policy
 from ..config.objects import recall
@@ -26,7 +27,6 @@ from ..kernels import Array
 from ..learners.window import looks_forward
 from ..losses import Loss, Rule
 from ..losses.targets import DOUBLE, EXPECTED, MAX, SAMPLED, TARGETS
-from .networks import ACTION_VALUES, POLICY, STATE_VALUES
 
 # Typed as algo.*, and passed to the loss.
 LOSS_SETTINGS = ("lam", "ridge", "kappa", "discounted", "clip", "entropy", "value_weight")

@@ -5,12 +5,12 @@ import copy
 import torch
 from torch import nn
 
+from ..architecture.networks import Networks, dtype_of
 from ..kernels.random import Purpose, seed_words
 from ..losses import Rule
 from ..models.heads import Critics
 from ..models.normalise import frozen
 from ..models.runs import Trainable
-from .networks import Networks, dtype_of
 
 INITIAL_WEIGHTS, DROPOUT, MINIBATCHES = range(3)
 

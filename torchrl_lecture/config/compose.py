@@ -51,9 +51,8 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     problem = build_problem(config, request.objects)
     algo = config["algo"]
     chosen = {group: config[group]["name"] for group in LATER_GROUPS if config[group]}
-    features_for = partial(usual_features, problem.spaces, algo["learner"])
-    if config["data"] and is_all_angles(problem):
-        features_for = lambda model: "fourier"  # noqa: E731
+    angles = bool(config["data"]) and is_all_angles(problem)
+    features_for = partial(usual_features, problem.spaces, angles, algo["learner"])
     preset = preset_for(
         config,
         job_kind(config, problem),

@@ -22,7 +22,9 @@ def in_rounds(algo: Config) -> bool:
     return bool(algo["learner"] == "on_policy" or algo.get("replay")) and not algo.get("expected")
 
 
-def usual_features(spaces: "Spaces", learner: str, model: str) -> str:
+def usual_features(spaces: "Spaces", angles: bool, learner: str, model: str) -> str:
+    if angles:
+        return "fourier"
     if model != "linear":
         return "scaled" if model == "mlp" and learner != "on_policy" else "identity"
     solved = learner == "least_squares"

@@ -3,6 +3,8 @@
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from ..agent import Agent
 from ..config.presets import gymnasium_twin
 from ..config.problem import env_arguments
@@ -34,7 +36,7 @@ def film(agent: Agent, path: Path, seed: int) -> None:
         with imageio.get_writer(path, **pace) as writer:
             obs, info = env.reset(seed=seed)
             for _ in range(agent.config["eval"]["max_steps"]):
-                writer.append_data(env.render())
+                writer.append_data(np.asarray(env.render()))
                 obs, _, terminated, truncated, info = env.step(
                     agent.act(obs, info.get("action_mask"))
                 )

@@ -18,7 +18,7 @@ def inner(first: Array, second: Array) -> float:
     total = first[0] - first[0]  # a zero of the arrays' own precision
     for i in range(len(second)):
         total += first[i] * second[i]
-    return total  # type: ignore[no-any-return]
+    return total
 
 
 @vectorised

@@ -20,7 +20,8 @@ def plain(name: Any) -> str:
 def find_roles(header: Sequence[str], renamed: Mapping[str, Any]) -> tuple[Roles, list[str]]:
     """The roles that `header` fills, and the columns that it ought to have and lacks."""
     names = [plain(name) for name in header]
-    roles, missing = {}, []
+    roles: Roles = {}
+    missing = []
     for role in ROLES:
         typed = renamed.get(role)
         wanted = [role] if typed is None else typed if isinstance(typed, list) else [typed]

@@ -97,7 +97,7 @@ def spooled(source: Source) -> Spool:
     if spool is None:
         raise UsageError(f"{source.name} has no rows of data; give a log that has.")
     spool.finish()
-    keys = [role for role in ("step", "episode") if role in (spool.dtype.names or ())]
+    keys: list[str] = [role for role in ("step", "episode") if role in (spool.dtype.names or ())]
     # Without ids, steps that start again at each terminal row are no order to sort by.
     if keys == ["step"] and {"terminated", "truncated"} & set(spool.dtype.names or ()):
         return spool

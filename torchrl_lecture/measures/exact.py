@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..architecture.networks import ACTION_VALUES
 from ..assembly.job import Job
-from ..assembly.networks import ACTION_VALUES
 from ..envs import FiniteMDP
 from ..exact import Chain, LinearTheory, optimal_values, start_value
 from ..features import Tabular

@@ -16,8 +16,8 @@ from ..acting.lanes import NO_ACTION, Lanes, Limit
 from ..acting.policies import Policy
 from ..acting.predictors import Predictor
 from ..acting.rollout import Rollout
+from ..architecture.networks import ACTION_VALUES
 from ..assembly.job import Job
-from ..assembly.networks import ACTION_VALUES
 from ..envs import Problem
 from ..errors import TrainingError
 from ..kernels import Array

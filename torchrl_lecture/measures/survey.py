@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..architecture.networks import ACTION_VALUES, POLICY
 from ..assembly.job import Job
-from ..assembly.networks import ACTION_VALUES, POLICY
 from ..kernels import Array
 from ..storage.landscape import Landscape
 from .measure import Measure
@@ -29,8 +29,8 @@ class Surveyor:
             low = features.get("low") or np.nan_to_num(spaces.low, neginf=-UNBOUNDED_REACH)
             high = features.get("high") or np.nan_to_num(spaces.high, posinf=UNBOUNDED_REACH)
             self.axes = [
-                np.arange(count) if count else np.linspace(*ends, POINTS[spaces.dimensions])
-                for count, *ends in zip(spaces.categories, low, high, strict=True)
+                np.arange(count) if count else np.linspace(first, last, POINTS[spaces.dimensions])
+                for count, first, last in zip(spaces.categories, low, high, strict=True)
             ]
             mesh = np.meshgrid(*self.axes, indexing="ij")
             self.observations = np.stack(mesh, axis=-1).reshape(-1, spaces.dimensions)

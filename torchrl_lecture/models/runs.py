@@ -130,7 +130,7 @@ class Runs:
         """Every run's model on its own features."""
         return np.asarray(self.call(forward, features, training=False).cpu().numpy())
 
-    def gradient(self, total: Tensor, function: RunFunction, **graph: bool) -> Tensor:
+    def gradient(self, total: Tensor, function: RunFunction, **graph: Any) -> Tensor:
         """∂ total / ∂ trained weights, for a sum over runs of outputs of `call(function, …)`.
 
         `graph` takes autograd's retain_graph and create_graph.
@@ -144,7 +144,7 @@ class Runs:
             self.module(run)
         return self.gradient_of(range(len(self)), total, **graph)
 
-    def gradient_of(self, runs: Sequence[int], total: Tensor, **graph: bool) -> Tensor:
+    def gradient_of(self, runs: Sequence[int], total: Tensor, **graph: Any) -> Tensor:
         """The same, for outputs of `call_one` on these runs."""
         leaves = [leaf for run in runs for leaf in self._leaves[run]]
         parts = torch.autograd.grad(total, leaves, materialize_grads=True, **graph)

@@ -81,7 +81,7 @@ def draw_sensitivity(
     best = sorted(lines, key=lambda label: min(one.rank_by(score) for one in lines[label]))[
         :most_lines
     ]
-    handles, names, means = [], [], []
+    handles, names, means = list[Any](), [], []
     for label in (label for label in lines if label in best):
         x = np.array([one.settings[key] for one in lines[label]])
         mean, low, high = np.array([one.final(score) for one in lines[label]]).T

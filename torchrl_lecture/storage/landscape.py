@@ -25,10 +25,7 @@ class Landscape:
             "run": self.run,
             "axes": [axis.tolist() for axis in self.axes],
             "is_map": self.is_map,
-            "tables": {
-                n: np.where(np.isfinite(t), t.astype(object), None).tolist()
-                for n, t in self.tables.items()
-            },
+            "tables": {n: np.ma.masked_invalid(t).tolist() for n, t in self.tables.items()},
         }
 
     @classmethod

@@ -58,7 +58,9 @@ def train_folder(
     # Imported only now, so that a mistake in the request is answered before torch has loaded.
     import torch
 
+    from ..assembly.idle import check_idle
     from ..assembly.job import assemble
+    from ..config.problem import EVALUATION, job_kind
     from ..measures.choose import measures_for
     from ..storage.checkpoints import read_last_good
     from .recorder import Recorder
@@ -69,6 +71,9 @@ def train_folder(
     if resuming and "device" not in request.values and not torch.cuda.is_available():
         config["device"] = "auto"
     stop, console.with_bar = StopRequest(), config["progress"]
+    if not resuming:
+        evaluating = job_kind(config, problem) == EVALUATION
+        check_idle(config, evaluating, request.lenient, console.notify)
     job = assemble(config, problem, request.objects, console.notify, stop.check, cleanup)
     if job.engine == "torch":  # an idle unit's optimiser state decays into slow denormal numbers
         torch.set_flush_denormal(True)

@@ -1,0 +1,61 @@
+"""Every algorithm on every environment with every model
+
+Each combination trains for a few steps or is refused in one sentence; none may end in a traceback.
+Kernels run as plain Python, so that nothing is compiled. `cover` is the compiled counterpart.
+"""
+
+import contextlib
+import io
+import itertools
+import shutil
+from collections import Counter
+
+import numba
+import numpy as np
+
+from torchrl_lecture import UsageError
+from torchrl_lecture.config.files import options
+from torchrl_lecture.config.request import Request
+from torchrl_lecture.training.session import run_job
+
+from .common import Table, fresh_folder
+
+ALGOS, MODELS = options("algo"), ["linear", "mlp", "cnn"]
+ENVS = sorted(set(options("env")) - {"gym", "custom"})
+FEW_STEPS = (
+    "steps=8 log.every=8 eval.every=8 eval.episodes=1 eval.max_steps=3 progress=false threads=1 "
+    "algo.round=4 algo.copies=2 algo.warmup=0 algo.updates=1 algo.epochs=1 algo.solves=1 model.hidden=[4]"
+)
+
+
+def outcome(algo: str, env: str, model: str) -> str:
+    folder = fresh_folder()
+    words = f"algo={algo} env={env} model={model} {FEW_STEPS} out={folder}".split()
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), np.errstate(over="ignore"):
+            run_job(Request.parse(words, lenient=True))
+    except UsageError as error:
+        return (
+            "refused"
+            if "\n" not in str(error) and not folder.exists()
+            else f"badly refused: {error}"
+        )
+    except Exception as error:
+        return f"{algo} {env} {model}: {error!r:.200}"
+    shutil.rmtree(folder)
+    return "trained"
+
+
+def tabulate(table: Table, combinations: object) -> None:
+    counts = Counter(itertools.starmap(outcome, combinations))
+    table.header("Outcome", "Combinations", "Allowed")
+    for result, count in counts.most_common():
+        table.row(result, count, result in ("trained", "refused"))
+
+
+def run(table: Table) -> None:
+    numba.config.DISABLE_JIT = True
+    try:
+        tabulate(table, itertools.product(ALGOS, ENVS, MODELS))
+    finally:
+        numba.config.DISABLE_JIT = False
