@@ -20,7 +20,10 @@ from tests.helpers import rows, weights
 
 from .common import TRAIN, Table, fresh_folder
 
-SWEEP = "-m algo=sarsa env=mountain_car seed=0,1,2,3 steps=3e7 threads=1 checkpoint.every=2e6 progress=false"
+SWEEP = (
+    "-m algo=sarsa env=mountain_car seed=0,1,2,3 steps=3e7 threads=1 checkpoint.every=2e6 "
+    "progress=false"
+)
 ADDRESS = "127.0.0.1:6399"
 QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 

@@ -60,7 +60,8 @@ def run(table: Table) -> None:
     table.say(f"\nA random player scores {at_random.metrics['train/return']:.1f} at Pac-Man.")
 
     table.say(
-        "\nOne run of `algo=q_learning env=eight_puzzle`, on 10,000 uniformly drawn boards, with 200 moves:"
+        "\nOne run of `algo=q_learning env=eight_puzzle`, on 10,000 uniformly drawn "
+        "boards, with 200 moves:"
     )
     agent = agent_of(train("algo=q_learning env=eight_puzzle seed=1000 eval.every=1e9"))
     table.header("Play", "Solved", "Mean moves", "Target", "Met")

@@ -16,7 +16,10 @@ from .common import TRAIN, Table, agent_of, fresh_folder, rate, train, wall_seco
 
 IMPORT_TORCH = [sys.executable, "-c", "import torch"]
 WALK = "algo=td env=random_walk_19 steps=1000 log.every=100"
-GRID = "grid={algo.lr:[0.01,0.02,0.05,0.1,0.15,0.2,0.3,0.4,0.5,0.6],algo.lam:[0,0.2,0.4,0.6,0.8,0.9,0.95,1]}"
+GRID = (
+    "grid={algo.lr:[0.01,0.02,0.05,0.1,0.15,0.2,0.3,0.4,0.5,0.6],"
+    "algo.lam:[0,0.2,0.4,0.6,0.8,0.9,0.95,1]}"
+)
 
 
 def job(words: str):

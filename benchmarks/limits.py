@@ -1,6 +1,7 @@
 """Each method and its own limit
 
-Each job has its problem's default settings. The limits were computed apart from the package, by linear algebra and quadrature. A method passes
+Each job has its problem's default settings. The limits were computed apart from the package, by
+linear algebra and quadrature. A method passes
 if it ends nearer to its own limit than a third of the way to any other method's.
 """
 

@@ -117,10 +117,16 @@ def run(table: Table) -> None:
 
     table.header("Rows", "Seconds", "Rows a second", "Peak memory, MB")
     for rows in (10_000, 1_000_000, 10_000_000):
-        words = f"algo=lstd {ring_log(rows)} features.order=31 data.intervals=false out={fresh_folder()}"
+        words = (
+            f"algo=lstd {ring_log(rows)} features.order=31 data.intervals=false "
+            f"out={fresh_folder()}"
+        )
         started = time.perf_counter()
         # Through a small process, as a child's peak memory counts what it inherits.
-        script = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(-1).ru_maxrss)"
+        script = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+            "print(resource.getrusage(-1).ru_maxrss)"
+        )
         peak = subprocess.run(
             [TRAIN[0], "-c", script, *TRAIN, *words.split()], check=True, capture_output=True
         ).stdout.split()[-1]

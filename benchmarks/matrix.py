@@ -24,7 +24,8 @@ ALGOS, MODELS = options("algo"), ["linear", "mlp", "cnn"]
 ENVS = sorted(set(options("env")) - {"gym", "custom"})
 FEW_STEPS = (
     "steps=8 log.every=8 eval.every=8 eval.episodes=1 eval.max_steps=3 progress=false threads=1 "
-    "algo.round=4 algo.copies=2 algo.warmup=0 algo.updates=1 algo.epochs=1 algo.solves=1 model.hidden=[4]"
+    "algo.round=4 algo.copies=2 algo.warmup=0 algo.updates=1 algo.epochs=1 algo.solves=1 "
+    "model.hidden=[4]"
 )
 
 

@@ -94,7 +94,8 @@ def test_advantages_follow_gae_and_stop_at_a_time_limit(train):
     "algo",
     [
         f"dqn {REPLAY} algo.target_every=1 steps=1200",
-        f"dqn {REPLAY} algo.target_every=2 algo.n=3 algo.target=double algo.dueling=true steps=1000",
+        f"dqn {REPLAY} algo.target_every=2 algo.n=3 algo.target=double algo.dueling=true "
+        "steps=1000",
         "a2c algo.copies=1 algo.round=4 steps=1600",
         "ppo algo.copies=1 algo.round=10 algo.epochs=5 steps=600",
     ],

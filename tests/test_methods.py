@@ -136,7 +136,10 @@ class SharedA(torch.nn.Module):
 
 
 def test_primal_dual_on_a_presplit_depends_on_what_the_dual_can_tell(train):
-    job = "algo=primal_dual env=a_presplit algo.expected=true steps=300 algo.lr=0.4 algo.dual_lr_ratio=5"
+    job = (
+        "algo=primal_dual env=a_presplit algo.expected=true steps=300 algo.lr=0.4 "
+        "algo.dual_lr_ratio=5"
+    )
     assert weights(train(job)) == pytest.approx([0.5, 1, 0], abs=1e-3)
     rich = train(f"{job} features=tabular algo.dual=linear optimizer=sgd", model=SharedA())
     assert weights(rich) == pytest.approx([0.5, 0.75, 0.25], abs=1e-3)
@@ -243,7 +246,10 @@ def test_returns_on_the_cliff(train, algo, online, deviation):
 
 
 def test_step_size_schedules(train):
-    job = "algo=td env=w_to_2w steps=4 algo.lr=0.5 algo.lr_decay=0.5 algo.lr_power=0.6 algo.lr_delay=10"
+    job = (
+        "algo=td env=w_to_2w steps=4 algo.lr=0.5 algo.lr_decay=0.5 algo.lr_power=0.6 "
+        "algo.lr_delay=10"
+    )
     t = np.arange(4)
     rates = 0.5 * (1 - 0.5 * t / 4) * (1 + t / 10) ** -0.6
     assert weights(train(job))[0] == pytest.approx(np.prod(1 + 0.8 * rates))

@@ -33,8 +33,10 @@ LEARNERS = [
     "algo=etd env=baird algo.expected=true optimizer=adam",
     "algo=lspi env=chain_walk algo.expected=true",
     "algo=q_learning env=gym env.id=CartPole-v1",
-    "algo=dqn env=cartpole model.hidden=[8] algo.warmup=9 algo.replay=40 algo.round=6 algo.target_every=5 runs=2",
-    "algo=ppo env=lunar_lander model.hidden=[8] algo.copies=2 algo.round=12 algo.batch=8 algo.epochs=2",
+    "algo=dqn env=cartpole model.hidden=[8] algo.warmup=9 algo.replay=40 algo.round=6 "
+    "algo.target_every=5 runs=2",
+    "algo=ppo env=lunar_lander model.hidden=[8] algo.copies=2 algo.round=12 algo.batch=8 "
+    "algo.epochs=2",
     "algo=ppo env=gym env.id=Pendulum-v1 model.hidden=[8] algo.copies=3 algo.round=7 algo.epochs=2",
     "algo=npg env=cartpole model.hidden=[8] algo.copies=2 algo.round=12",
     "algo=sac env=pendulum model.hidden=[8] algo.warmup=9 algo.batch=8 algo.updates=2",

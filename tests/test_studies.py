@@ -17,7 +17,10 @@ from torchrl_lecture.cli.main import main
 from torchrl_lecture.intervals import bootstrap_interval, student
 from torchrl_lecture.report.series import Folder
 
-STUDY = "algo=td env=random_walk_5 steps=60 log.every=20 eval.every=20 runs=3 'grid={algo.lr:[0.05,0.3],algo.lam:[0,0.5]}'"
+STUDY = (
+    "algo=td env=random_walk_5 steps=60 log.every=20 eval.every=20 runs=3 "
+    "'grid={algo.lr:[0.05,0.3],algo.lam:[0,0.5]}'"
+)
 
 
 def by_run(result):

@@ -80,7 +80,7 @@ class Agent:
         return self._outputs(self.spaces.flatten(obs))
 
     def value(self, obs: Any, mask: ArrayLike | None = None) -> float:
-        """V(obs), by the critic if there is one. From action values, the largest that `mask` allows."""
+        """V(obs), by the critic if there is one. From Q, the largest that `mask` allows."""
         if critic := getattr(self._helpers, "critic", None):
             with torch.no_grad():
                 return float(

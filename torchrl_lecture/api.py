@@ -110,7 +110,7 @@ def export(
 
 
 def make_report(*paths: str | Path, out: str | Path | None = None) -> Path:
-    """Write figures and one HTML page on these run folders, by default in the first one's report/."""
+    """Write figures and one HTML page on run folders, by default in the first one's report/."""
     from .report.compare import write_report
 
     folders = [Path(path).expanduser() for path in paths]

@@ -143,7 +143,7 @@ class Lanes:
         return {"lanes": self.array, "histories": histories}
 
     def replay(self, histories: list[Any]) -> list[int]:
-        """Bring the environments to the restored lanes. Returns the lanes that had to start over."""
+        """Bring the environments to the restored lanes. Returns those that had to start over."""
         lost = [
             slot
             for slot, history in enumerate(histories)

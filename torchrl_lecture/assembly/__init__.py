@@ -1,1 +1,1 @@
-"""From a checked configuration to the objects of a job. Pairs that make no sense are refused here."""
+"""From a checked configuration to the objects of a job. What makes no sense is refused here."""

@@ -31,6 +31,7 @@ def true_labels(config: Config, problem: Problem, policy: Policy | None, outputs
     elif outputs == 1 and problem.true_values(np.zeros((1, dimensions)), gamma) is not None:
         return FunctionLabels(lambda s: np.asarray(problem.true_values(s, gamma)), dimensions)
     raise UsageError(
-        f"algo=regression needs the true values, which are not known for env={config['env']['name']}"
+        "algo=regression needs the true values, which are not known for "
+        f"env={config['env']['name']}"
         "; use algo=mc, which puts returns in their place."
     )

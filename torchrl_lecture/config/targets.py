@@ -38,7 +38,8 @@ def locate(group: str, section: Config) -> Any:
         return pkgutil.resolve_name(target)
     except (ImportError, AttributeError, ValueError) as error:
         raise UsageError(
-            f"Cannot import {group}._target_={target} ({one_line(error)}); write it as module.Name, "
+            f"Cannot import {group}._target_={target} ({one_line(error)}); write it as "
+            "module.Name, "
             "with the module installed or in the working directory."
         ) from error
 

@@ -29,7 +29,7 @@ def rewards_and_ends(steps: Array) -> Array:
 
 
 def returns_of(steps: Array, values: Array, next_values: Array, gamma: float, lam: float) -> Array:
-    """The same for each row of `steps`. A row may hold several episodes: c is 0 where one begins."""
+    """The same for each row of `steps`. A row may span episodes: c is 0 where one begins."""
     rows = rewards_and_ends(steps)
     rows["trace_ratio"][..., 0] = 0.0
     returns = np.empty(steps.shape)

@@ -32,7 +32,7 @@ class Exported(nn.Module):
         self.actions = torch.tensor(names)
         self.model, self.dtype = copy.deepcopy(agent.model), like.dtype
         self.spaces, self.squashed = spaces, bool(agent.config["algo"].get("squash"))
-        # Each feature reads one entry: its value if that is continuous, or whether it is `category`.
+        # Each feature reads one entry: its value if continuous, or else whether it is `category`.
         source = np.repeat(np.arange(spaces.dimensions), np.maximum(spaces.categories, 1))
         category = np.arange(len(source)) - basis.first_index[source] + spaces.starts[source]
         self.source, self.category = torch.from_numpy(source), torch.from_numpy(category)

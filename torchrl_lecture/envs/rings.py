@@ -17,7 +17,7 @@ class FiniteRing(FiniteMDP):
 
 
 class DiscreteRing(FiniteRing):
-    """At the angle φ, go up one state with chance ½ − sin(φ)/5 and otherwise down. r = 1 + cos φ."""
+    """At the angle φ, go up one state with chance ½ − sin(φ)/5 or else down. r = 1 + cos φ."""
 
     def __init__(self, states: int = 32) -> None:
         outcomes = [
@@ -31,7 +31,7 @@ class DiscreteRing(FiniteRing):
 
 
 class ControlRing(FiniteRing):
-    """Action 0 drifts up one state and action 1 down; then N(0, 1) radians, rounded. r = 1 + sin s′.
+    """Action 0 drifts up a state, action 1 down; then N(0, 1) radians, rounded. r = 1 + sin s′.
 
     Its policy takes action 0 with chance ½ + sin(s)/5. Use policy=none for control.
     """

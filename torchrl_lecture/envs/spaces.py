@@ -138,7 +138,7 @@ class Spaces:
 
     @cached_property
     def control_range(self) -> Array:
-        """Rows: centre, half width, low, high. A policy's −1 and 1 are the ends of a finite range."""
+        """Rows: centre, half width, low, high. A policy's −1 and 1 are a finite range's ends."""
         assert self.control_space
         low, high = self.control_space.low, self.control_space.high
         ends = np.where(np.isfinite(high - low), [low, high], [[-1.0], [1.0]])

@@ -1,4 +1,4 @@
-"""The bridge to Numba. A kernel is plain Python that uses numbers and arrays and allocates nothing."""
+"""The bridge to Numba. A kernel is plain Python on numbers and arrays, which allocates nothing."""
 
 from .compiler import Array, Record, compile_kernel, compiled_as, kernel, record_type
 from .frozen import Compilable, Frozen, dispatch

@@ -1,4 +1,4 @@
-"""The compiled engine: dynamics, features, policy and rule fused into one loop for linear models."""
+"""The compiled engine: dynamics, features, policy and rule in one loop, for linear models."""
 
 from typing import Any
 

@@ -96,7 +96,7 @@ def features_of(engine: Frozen, run: int, slot: int, obs: Array) -> Encoded:
 
 @kernel
 def estimate(engine: Frozen, w: Weights, lane: Record, x: Encoded, coin: bool) -> None:
-    """Fill lane.values from the estimator that `coin` picks, and lane.other_values from its twin."""
+    """Fill lane.values from the estimator that `coin` picks, and other_values from its twin."""
     own = engine.twin_origin if coin else 0
     for action in range(engine.outputs):
         lane.values[action] = value(engine.basis, w, own, x, action)

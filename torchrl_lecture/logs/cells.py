@@ -116,7 +116,8 @@ class FileSource(Source):
     def _refuse(self, index: int, position: int, wanted: str) -> NoReturn:
         cell = self._columns[position][index].as_py()
         raise UsageError(
-            f"Row {self._rows[index]} of {self.name}, column {self.table.header[position].strip()}, "
+            f"Row {self._rows[index]} of {self.name}, column "
+            f"{self.table.header[position].strip()}, "
             f"{'is empty' if cell is None else f'holds {cell!r:.60}'}; make it {wanted}."
         )
 

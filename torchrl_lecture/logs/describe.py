@@ -33,7 +33,7 @@ def wrapped(observations: Array, periods: Array) -> Array:
 
 
 def spaces_of(spool: Spool, source: Source, settings: dict[str, Any]) -> Spaces:
-    """Integer observations are states of a table, unless there are too many or data.discrete is false."""
+    """Integers are states of a table, unless there are too many or data.discrete is false."""
     dimensions = spool.dtype["obs"].shape[0]
     periods, wish = periods_of(settings, dimensions), settings["discrete"]
     wish = source.discrete if wish is None else wish
@@ -52,7 +52,8 @@ def spaces_of(spool: Spool, source: Source, settings: dict[str, Any]) -> Spaces:
                 states = None
     if wish and not states:
         raise UsageError(
-            f"These observations are not whole numbers, or have over {LARGEST_TABLE:,} combinations; set data.discrete=false."
+            f"These observations are not whole numbers, or have over {LARGEST_TABLE:,} "
+            "combinations; set data.discrete=false."
         )
 
     layout: dict[str, Any] = {"shape": [dimensions]}
@@ -83,7 +84,8 @@ def _action_labels(source: Source, listed: Any) -> list[Any]:
         or not all(a in listed for a in source.actions)
     ):
         raise UsageError(
-            f"data.actions must list each action once, with the log's among them: {list(source.actions)[:20]}."
+            "data.actions must list each action once, with the log's among them: "
+            f"{list(source.actions)[:20]}."
         )
     return listed
 

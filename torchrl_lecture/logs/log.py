@@ -11,7 +11,7 @@ from .rows import Source, Spool, spooled
 
 
 class Log:
-    """`transitions` holds the rows that have a successor or are terminal, in the package's terms."""
+    """`transitions` holds rows that have a successor or are terminal, in the package's terms."""
 
     def __init__(self, source: Source, settings: dict[str, Any]) -> None:
         rows = spooled(source)

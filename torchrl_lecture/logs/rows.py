@@ -1,4 +1,4 @@
-"""A log's rows as they were read, kept in a temporary file so that memory does not grow with them."""
+"""A log's rows as they were read, in a temporary file so that memory does not grow."""
 
 import mmap
 import tempfile
@@ -88,7 +88,8 @@ def spooled(source: Source) -> Spool:
         spool = spool or Spool(kind)
         if kind != spool.dtype or chunk.get("next_obs", chunk["obs"]).shape != chunk["obs"].shape:
             raise UsageError(
-                f"Observations differ in length, near row {chunk['row'][0]} of {source.name}; correct them."
+                f"Observations differ in length, near row {chunk['row'][0]} of "
+                f"{source.name}; correct them."
             )
         records = np.empty(len(chunk["row"]), kind)
         for role, column in chunk.items():

@@ -1,4 +1,4 @@
-"""Policy gradients with a learned V, the network `critic`. The learner supplies advantages by GAE."""
+"""Policy gradients with a learned V, the network `critic`. The learner gives advantages by GAE."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Methods with a second network y(s), which tracks the mean TD error:  h ← h + β(ρδ − y(s))∇y(s)."""
+"""A second network y(s) tracks the mean TD error:  h ← h + β(ρδ − y(s))∇y(s)."""
 
 from ..kernels import kernel
 from .rule import Rule, Step, Update, td_error

@@ -37,7 +37,7 @@ class Categoricals:
 
 @dataclass
 class Normal:
-    """Over u. The action is centre + half_width · u, or centre + half_width · tanh u if squashed."""
+    """Over u. The action is centre + half_width · u, with tanh u for u if squashed."""
 
     mean: Tensor
     log_std: Tensor

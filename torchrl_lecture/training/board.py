@@ -14,7 +14,7 @@ MOST_SETTINGS_SHOWN = 200  # TensorBoard is slow beyond this; metrics.csv has th
 
 
 class Board:
-    """Each setting of a grid is a TensorBoard run of its own, so that their curves share a chart."""
+    """Each setting of a grid is a TensorBoard run of its own, so their curves share a chart."""
 
     def __init__(self, folder: Path, config: Config, first_step: int) -> None:
         self.study = Study(config)
