@@ -30,8 +30,10 @@ presets:
     set:
       steps: 100000
       features: identity
-      model.hidden: [64, 64]
-      algo.n: 2
+      model.hidden: [128, 128]
+      algo.target: double
+      algo.dueling: true
+      algo.n: 3
       algo.round: 128
       algo.updates: 48
       algo.batch: 128

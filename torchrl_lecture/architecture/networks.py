@@ -110,7 +110,8 @@ class Networks:
         if self.basis.actions:
             raise UsageError("A critic needs features of the state alone; use features=identity.")
         given = isinstance(recall("model", self.config["model"], self.objects), nn.Module)
-        return self._started(self.network(1, extra_inputs, MLP if given else None), 1.0)
+        make = MLP if given else Linear if self.config["model"]["name"] == "linear" else None
+        return self._started(self.network(1, extra_inputs, make), 1.0)
 
     def _started(self, network: nn.Module, last_gain: float) -> nn.Module:
         built_in = self.config["model"]["name"] in ("mlp", "cnn") and not self.learned_features

@@ -152,5 +152,8 @@ def _spans_decades(values: Sequence[float]) -> bool:
 def _log_scale(axes: Any, name: str) -> None:
     axes.set(**{f"{name}scale": "log"})
     axis = getattr(axes, f"{name}axis")
+    low, high = axis.get_view_interval()
+    if high < 100 * low:
+        axis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(lambda value, _: f"{value:g}")  # the usual labels are formulas
     axis.set_minor_formatter(matplotlib.ticker.NullFormatter())
