@@ -115,6 +115,16 @@ def test_a_gap_in_the_steps_makes_no_pair():
     ] == [(0, 1), (2, 3)]
 
 
+def test_labels_that_differ_only_in_case_and_bad_json_are_refused_by_row():
+    with pytest.raises(rl.UsageError, match=r"Row 4 .* 'LEFT'.* spelt alike"):
+        read("obs,action,reward\n0,left,0\n0,up,0\n0,LEFT,0\n")
+    good = '{"obs": 0, "action": 0, "reward": 1}\n'
+    with pytest.raises(rl.UsageError, match=r"Row 201 .* column reward, holds 'n/a'"):
+        read(good * 200 + good.replace("1", '"n/a"'), "log.jsonl")
+    with pytest.raises(rl.UsageError, match=r"Row 201 .* not one JSON object"):
+        read(good * 200 + good[:12], "log.jsonl")
+
+
 def test_a_fraction_after_many_integers_is_kept():
     log = read("obs,action,reward\n" + "0,0,1\n" * 30_000 + "0,0,0.4\n0,0,1\n")
     assert log.transitions.records["reward"][-2:].tolist() == [1, 0.4]

@@ -45,6 +45,7 @@ def console_script(argv: Sequence[str] | None = None) -> None:
     # Imports make millions of objects that live to the end. Scanning them over and over, and once
     # more at exit, would take a fifth of a short job's time.
     gc.set_threshold(200_000, 20, 100)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = main(argv)
     gc.freeze()
     sys.exit(code)

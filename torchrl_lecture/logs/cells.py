@@ -1,6 +1,7 @@
 """Casting a table's cells strictly. A cell that does not fit is refused by its row and column."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..errors import UsageError
 from ..kernels import Array
-from .rows import Chunk, Source
+from .rows import MOST_ACTIONS, Chunk, Source
 from .tables import Table
 
 FLAGS = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, 1: 1, 0: 0}
@@ -20,6 +21,7 @@ class FileSource(Source):
     def __init__(self, table: Table) -> None:
         super().__init__(str(table.path))
         self.table, self._marks = table, set[str]()
+        self._spellings: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Chunk]:
         for rows, columns in self.table:
@@ -46,7 +48,9 @@ class FileSource(Source):
             )
         if "episode" in roles:
             chunk["episode"] = self._coded(roles["episode"][0], _key_of, "an id")
-        chunk["action"] = self._coded(roles["action"][0], self.code_of_action, "an action")
+        chunk["action"] = self._coded(
+            roles["action"][0], self._code_of_spelling, "an action, spelt alike in every row"
+        )
         for role in sorted(roles.keys() & {"obs", "next_obs", "reward", "step", "action_prob"}):
             unneeded = chunk.get("terminated", False) if role == "next_obs" else False
             numbers = [self._numbers(position, unneeded) for position in roles[role]]
@@ -57,6 +61,14 @@ class FileSource(Source):
         if "step" in chunk:
             self._refuse_any(chunk["step"] % 1 != 0, roles["step"][0], "a whole number")
         return chunk
+
+    def _code_of_spelling(self, label: Any) -> int:
+        """LEFT and left may be one action or two, so a log with both is refused."""
+        if isinstance(label, str) and len(self.actions) <= MOST_ACTIONS:
+            folded = unicodedata.normalize("NFKC", label).casefold()
+            if self._spellings.setdefault(folded, label) != label:
+                raise ValueError(label)
+        return self.code_of_action(label)
 
     def _numbers(self, position: int, unneeded: Any) -> Array:
         """[rows], or [rows, entries] from a column of lists."""

@@ -34,6 +34,8 @@ class Table:
         self.skipped: list[int] = []  # empty rows that are in no batch
         try:
             self.first_row, self._batches = self._open()
+        except UsageError:
+            raise
         except (pa.ArrowException, ValueError, csv.Error) as error:
             raise self._unreadable(error) from error
         self.roles = checked_roles(self.header, renamed, str(path))
@@ -53,8 +55,6 @@ class Table:
             raise self._unreadable(error) from error
 
     def _unreadable(self, error: Exception) -> Exception:
-        if isinstance(error, UsageError):
-            return error
         remedy = (
             "save it as UTF-8" if "utf" in str(error).lower() else "correct it, or its extension"
         )
@@ -122,6 +122,26 @@ class Parquet(Table):
 
 class JsonLines(Table):
     """The first records say which keys there are, and whether each holds numbers, text or flags."""
+
+    def _unreadable(self, error: Exception) -> Exception:
+        """PyArrow counts rows within a batch, so the line at fault is looked for again."""
+        kinds: dict[str, Any] = {}
+        with self.path.open(encoding="utf-8-sig", errors="replace") as file:
+            for row, line in enumerate(file, 1):
+                try:
+                    record = dict(json.loads(line) if line.strip() else {})
+                except (ValueError, TypeError):
+                    return UsageError(
+                        f"Row {row} of {self.path} is not one JSON object; correct it."
+                    )
+                for key in record.keys() & set(getattr(self, "header", ())):
+                    kind = _type_of(record[key])
+                    if record[key] is not None and kinds.setdefault(key, kind) != kind:
+                        return UsageError(
+                            f"Row {row} of {self.path}, column {key}, holds {record[key]!r:.60}; "
+                            "give it the type that earlier rows have."
+                        )
+        return super()._unreadable(error)
 
     def _open(self) -> tuple[int, Any]:
         with self.path.open(encoding="utf-8-sig") as file:
