@@ -33,9 +33,11 @@ presets:
       model.hidden: [32, 32]
       algo.normalise: false
       algo.normalise_advantage: true
-      algo.round: 128
+      gamma: 0.995
+      algo.lam: 0.97
+      algo.round: 64
       algo.entropy: 0.01
-      algo.lr: 0.008
+      algo.lr: 0.004
   - when: {algo: dqn, model: mlp}
     set:
       steps: 50000
