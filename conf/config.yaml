@@ -10,6 +10,14 @@ defaults:
   - policy: null
   - behaviour: null
   - data: null
+  # Hydra only composes here, and loading its own settings would take time.
+  - override hydra/output: null
+  - override hydra/launcher: null
+  - override hydra/sweeper: null
+  - override hydra/help: null
+  - override hydra/hydra_help: null
+  - override hydra/hydra_logging: null
+  - override hydra/job_logging: null
 
 seed: 0
 runs: 1

@@ -117,6 +117,7 @@ def test_a_saved_agent_can_be_evaluated_as_a_policy(train):
 
 
 def test_best_weights_are_kept_beside_the_final_ones(train):
-    result = train("algo=td env=w_to_2w steps=50")
+    result = train("algo=td env=w_to_2w steps=50 checkpoint.every=30")
+    assert rl.load(result.path, checkpoint=30).value(0) == pytest.approx(1.08**30)
     assert rl.load(result.path, checkpoint="best").value(0) == 1
     assert rl.load(result.path).value(0) == pytest.approx(1.08**50)

@@ -23,7 +23,7 @@ from .kernels import Array
 from .kernels.random import WORDS
 from .models.normalise import frozen
 from .models.runs import Runs, Trainable
-from .storage.checkpoints import newest_checkpoint, read_checkpoint
+from .storage.checkpoints import find_checkpoint, read_checkpoint
 from .storage.folder import RunFolder
 
 
@@ -153,17 +153,18 @@ class Agent:
 def load(
     path: str | os.PathLike[str],
     run: int = 0,
-    checkpoint: str = "final",
+    checkpoint: str | int = "final",
     trust: bool = False,
     **objects: Any,
 ) -> Agent:
-    """One run's agent, with its "final" weights or its "best" ones. Needs no environment.
+    """One run's agent, with its "final" weights, its "best" ones, or those saved at a step.
 
     A model or features that were given as Python objects in another process are passed again
     here, as `model=` or `features=`.
     """
-    if checkpoint not in ("final", "best"):
-        raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final' or 'best'.")
+    step = checkpoint if isinstance(checkpoint, int) else None
+    if step is None and checkpoint not in ("final", "best"):
+        raise UsageError(f"checkpoint cannot be {checkpoint!r}; use 'final', 'best' or a step.")
     folder = RunFolder.existing(Path(path))
     config, first = folder.read_config(), 0
     if groups := parts_of(config):
@@ -173,8 +174,8 @@ def load(
         folder = RunFolder.existing(folder.group(first).path)
         config = folder.read_config()
     require_trust(config, ("model", "features"), trust)
-    saved = read_checkpoint(newest_checkpoint(folder.checkpoints))
-    weights = saved[checkpoint]
+    saved = read_checkpoint(find_checkpoint(folder.checkpoints, step))
+    weights = saved["best" if checkpoint == "best" else "final"]
     run = _checked_run(run - first if first else run, len(weights["steps"]), path)
 
     stored = {name: rows[run] for name, rows in weights["parameters"].items()}

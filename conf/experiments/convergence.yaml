@@ -19,12 +19,13 @@ jobs:
   4-state chain: >-
     algo=mc env=chain_walk env.stop=0.1 env.exploring_starts=true gamma=1 episodes=5000
     algo.lr=0.01 algo.epsilon=0.5 algo.epsilon_decay=1
-  short corridor: algo=mc env=short_corridor algo.lr=0.001 episodes=4000 eval.episodes=0 eval.every=10 log.every=10
+  short corridor: >-
+    algo=mc env=short_corridor algo.lr=0.001 steps=400000 checkpoint.every=5000 checkpoint.keep=80
   corridor, network: >-
     algo=mc env=short_corridor model=mlp model.hidden=[8] optimizer=sgd algo.lr=0.01 algo.batch=64
-    episodes=1500 eval.episodes=0 log.every=5 eval.every=5
+    steps=80000 checkpoint.every=1000 checkpoint.keep=80
   cliff, fixed ε: algo=sarsa env=cliff algo.lr=0.05 episodes=20000
-  aliased fork: algo=sarsa env=aliased_fork eval.episodes=0 log.every=200 eval.every=200
+  aliased fork: algo=sarsa env=aliased_fork checkpoint.every=1500 checkpoint.keep=80
   spiral, SARSA: algo=sarsa env=spiral policy=none algo.lr=0.03 eval.episodes=0
   cliff: algo=q_learning env=cliff
   Baird, Q-learning: algo=q_learning env=baird policy=none steps=200000 eval.episodes=0

@@ -1,6 +1,8 @@
 """The YAML files of conf/ and of the user's own folders, composed by Hydra."""
 
+import copy
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +35,15 @@ def compose_groups(choices: Mapping[str, Any], config_dirs: Sequence[Path] = ())
         if name not in options(group, config_dirs):
             known = options(group, config_dirs)
             raise UsageError(f"Unknown {group}={name}; {suggest(str(name), known)}")
+    files = [file for folder in (CONF, *config_dirs) for file in folder.rglob("*.yaml")]
+    edits = tuple((str(file), file.stat().st_mtime_ns) for file in files)
+    return copy.deepcopy(_composed(tuple(choices.items()), tuple(config_dirs), edits))
 
-    overrides = [
-        f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices.items()
-    ]
+
+@lru_cache(maxsize=256)
+def _composed(choices: tuple[Any, ...], config_dirs: tuple[Path, ...], edits: Any) -> Config:
+    """Remembered until a file is edited, as Hydra takes longer than many jobs do."""
+    overrides = [f"{'' if group in GROUPS else '+'}{group}='{name}'" for group, name in choices]
     try:
         composed = loader_for(config_dirs).load_configuration("config", overrides, RunMode.RUN)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:

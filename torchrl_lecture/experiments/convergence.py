@@ -8,8 +8,11 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..agent import load
 from ..report.plots import STYLE
 from ..report.series import Folder
+from ..storage.checkpoints import saved_steps
+from ..storage.folder import RunFolder
 
 MODELS = ("Table", "Linear", "Nonlinear")
 COLOURS = {
@@ -27,9 +30,12 @@ def observed(folder: Folder, show: str) -> str:
     if run["status"] == "diverged":
         return f"diverged at step {run['steps']:,}"
     if show == "flips":
-        returns = series.rows["eval/exact_return"]
-        flips = (returns[1:] != returns[:-1])[len(returns) // 2 :].sum()
-        return f"the greedy policy changed at {flips} of the last {len(returns) // 2} checks"
+        steps = list(saved_steps(RunFolder(folder.path).checkpoints))
+        actions = np.array(
+            [load(folder.path, checkpoint=step).act(0) for step in steps[len(steps) // 2 :]]
+        )
+        flips = np.count_nonzero(np.diff(actions))
+        return f"the greedy action flipped at {flips} of the last {len(actions) - 1} checkpoints"
     if show == "value":
         assert folder.landscape
         return f"largest |value| {np.nanmax(abs(folder.landscape.tables['value'])):.3g}"

@@ -72,6 +72,7 @@ class Series:
 
 @dataclass
 class Folder:
+    path: Path
     name: str
     config: dict[str, Any]
     summary: dict[str, Any]
@@ -89,7 +90,7 @@ class Folder:
         landscape = None
         if files.landscape.exists():
             landscape = Landscape.from_json(json.loads(files.landscape.read_bytes()))
-        folder, columns = cls(name, config, summary, landscape), read_metrics(files.metrics)
+        folder, columns = cls(path, name, config, summary, landscape), read_metrics(files.metrics)
 
         by_setting: dict[str, list[dict[str, Any]]] = {}
         for run in summary["runs"]:

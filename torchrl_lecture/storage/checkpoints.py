@@ -19,13 +19,20 @@ class DamagedCheckpoint(UsageError):
 
 def list_checkpoints(folder: Path) -> list[Path]:
     """Oldest first."""
-    return sorted(folder.glob("step-*.pt"))
+    return sorted(folder.glob(f"step-{'[0-9]' * 12}.pt"))
 
 
-def newest_checkpoint(folder: Path) -> Path:
-    if not (paths := list_checkpoints(folder)):
+def saved_steps(folder: Path) -> dict[int, Path]:
+    return {int(path.stem.removeprefix("step-")): path for path in list_checkpoints(folder)}
+
+
+def find_checkpoint(folder: Path, step: int | None) -> Path:
+    """Without a step, the newest."""
+    if not (paths := saved_steps(folder)):
         raise UsageError(f"{folder} holds no checkpoint yet; continue the run with resume=.")
-    return paths[-1]
+    if step is not None and step not in paths:
+        raise UsageError(f"{folder} has no step {step}; choose from {list(paths)[-10:]}.")
+    return paths[max(paths) if step is None else step]
 
 
 def write_checkpoint(folder: Path, steps: int, state: dict[str, Any], keep: int) -> None:
