@@ -1,7 +1,7 @@
 """Estimates from logs
 
-Coverage: 200 logs each of the five-state walk under a fair coin, evaluated by `algo=lstd`. The
-width needed is that of an interval of ±1.96 standard deviations of the 200 estimates. Streaming:
+Coverage: 200 logs each of the five-state walk with noisy rewards, under a fair coin, by
+`algo=lstd`. The width needed is ±1.96 standard deviations of the 200 estimates. Streaming:
 whole processes on Parquet files of the ring, with 63 Fourier features and `data.intervals=false`.
 """
 
@@ -30,7 +30,8 @@ def walk_log(rng: np.random.Generator, episodes: int) -> str:
     reached = 2 + moves.cumsum(axis=1)
     over = (reached < 0) | (reached > 4)
     kept = over.cumsum(axis=1) - over == 0
-    columns = {"obs": reached - moves, "action": moves, "reward": moves * over, "terminated": over}
+    rewards = moves * over + 0.2 * rng.normal(size=moves.shape)
+    columns = {"obs": reached - moves, "action": moves, "reward": rewards, "terminated": over}
     return written(
         episode=np.nonzero(kept)[0],
         action_prob=np.full(kept.sum(), 0.5),

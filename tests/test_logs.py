@@ -152,7 +152,7 @@ def test_a_bad_cell_is_refused_by_row_and_column(old, new, message):
         read(CLEAN.replace(old, new))
 
 
-def walk_log(episodes, seed=0):
+def walk_log(episodes, seed=0, noise=0.0):
     """The five-state walk with exits of ∓1, under a fair coin."""
     rng = np.random.default_rng(seed)
     with open("walk.csv", "w", newline="") as file:
@@ -163,9 +163,8 @@ def walk_log(episodes, seed=0):
             while 0 <= state < 5:
                 move = rng.choice([-1, 1])
                 over = not 0 <= state + move < 5
-                writer.writerow(
-                    [episode, state, "right" if move > 0 else "left", 0.5, move * over, over]
-                )
+                paid = (move + noise * rng.normal()) * over
+                writer.writerow([episode, state, "right" if move > 0 else "left", 0.5, paid, over])
                 state += move
     return "data=file data.path=walk.csv gamma=1"
 
@@ -176,16 +175,16 @@ def leaning(state):
 
 @pytest.mark.compiled
 def test_estimates_converge_and_their_intervals_have_the_right_width(train):
-    job = walk_log(4000)
+    job = walk_log(4000, noise=0.5)
     metrics = train(f"algo=lstd {job}", policy=leaning).metrics
     for kind in ("fitted", "importance", "doubly_robust"):
         low, high = metrics[f"estimate/{kind}_low"], metrics[f"estimate/{kind}_high"]
         assert abs(metrics[f"estimate/{kind}"] - 0.542857) < high - low < 0.1
     assert metrics["estimate/value"] == metrics["estimate/doubly_robust"]
     logged = train(f"algo=lstd {job} policy=logged").metrics
-    for kind in ("fitted", "importance"):  # returns are ±1
+    for kind in ("fitted", "importance"):  # returns are ±1 and the noise
         width = logged[f"estimate/{kind}_high"] - logged[f"estimate/{kind}_low"]
-        assert width == pytest.approx(2 * 1.96 / math.sqrt(4000), rel=0.2)
+        assert width == pytest.approx(2 * 1.96 * math.sqrt(1.25 / 4000), rel=0.2)
     assert logged["estimate/sample_size"] == 4000
 
 

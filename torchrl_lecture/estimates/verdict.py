@@ -8,6 +8,7 @@ from ..intervals import resampling_weights
 from ..kernels import Array
 from .sweep import Sweep
 
+RESOLUTION = 1e-6  # without any noise, a ridge and rounding still leave this much doubt
 MOST_UNTRIED = 0.01
 MOST_CUT_OFF = 0.01
 LEAST_SAMPLE_SIZE = 100  # effective episodes; far below it, intervals cover half the time
@@ -27,7 +28,8 @@ class Estimate(NamedTuple):
 
     def numbers(self) -> list[float]:
         ends = [np.nan] * 2 if self.no_interval else np.nanpercentile(self.samples[1:], [2.5, 97.5])
-        return [self.samples[0], *ends]
+        slack = RESOLUTION * max(abs(self.samples[0]), 1.0)
+        return [self.samples[0], ends[0] - slack, ends[1] + slack]
 
     def __str__(self) -> str:
         value, low, high = self.numbers()

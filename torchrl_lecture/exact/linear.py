@@ -44,7 +44,7 @@ class LinearTheory:
     def least_td_error(self) -> Array:
         """The limit of the one-sample residual gradient."""
         chain = self.chain
-        discount = sparse.diags_array(chain.gamma * chain.continues)
+        discount = sparse.diags_array(float(chain.gamma) * chain.continues)
         differences = self.x[chain.source] - discount @ self.x[chain.target]
         return _fit(differences, chain.reward, chain.weights[chain.source] * chain.probability)
 

@@ -31,9 +31,8 @@ def observed(folder: Folder, show: str) -> str:
         return f"diverged at step {run['steps']:,}"
     if show == "flips":
         steps = list(saved_steps(RunFolder(folder.path).checkpoints))
-        actions = np.array(
-            [load(folder.path, checkpoint=step).act(0) for step in steps[len(steps) // 2 :]]
-        )
+        later = steps[len(steps) // 2 :]
+        actions = [load(folder.path, checkpoint=step).act(0) for step in later]
         flips = np.count_nonzero(np.diff(actions))
         return f"the greedy action flipped at {flips} of the last {len(actions) - 1} checkpoints"
     if show == "value":
