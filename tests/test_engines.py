@@ -66,8 +66,9 @@ def test_engines_agree_through_numba(train, rule, monkeypatch):
     assert_engines_agree(train, f"algo={rule} env=random_walk_off_policy features=tabular")
 
 
-def test_a_run_of_a_study_equals_that_run_alone(train):
-    job = "algo=td env=random_walk_5 steps=200 algo.lr=0.1 seed=4"
+@pytest.mark.parametrize("problem", ["env=random_walk_5 algo.lr=0.1", "env=chain_walk"])
+def test_a_run_of_a_study_equals_that_run_alone(train, problem):
+    job = f"algo=td {problem} steps=200 seed=4 eval.episodes=0"
     study = train(f"{job} runs=3 'grid={{algo.lam:[0.2,0.9]}}'")
     alone = train(f"{job} first_run=2 algo.lam=0.9")
     np.testing.assert_array_equal(weights(study, run=5), weights(alone))

@@ -72,6 +72,8 @@ def test_resuming_with_another_model_or_other_data_is_refused_by_name(train, set
     [
         ("model", {"_target_": "planted.Net"}),
         ("model", {"_target_": "torchrl_lecture.models.Linear", "init": {"_target_": "planted.f"}}),
+        ("model", {"_target_": "torchrl_lecture.models.Linear", "grid": {"_target_": "planted.f"}}),
+        ("env", {"_object_": "0", "size": {"_target_": "planted.f"}}),
         ("features", {"_target_": "torchrl_lecture.config.targets.os.getcwd"}),
         ("env", {"_target_": "torchrl_lecture.envs.from_id", "id": "planted:Env-v0"}),
         (

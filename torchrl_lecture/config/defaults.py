@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from .study import Study
 from .tree import Config
 
 if TYPE_CHECKING:
@@ -103,18 +104,25 @@ def fill_step_size(config: Config, evaluating: bool, squared_norm: float) -> Non
     elif learns_policy(algo) or not linear:
         _default(algo, "lr", 0.001 if learns_policy(algo) else 0.01)
     else:
-        reach = max(1 / (1 - 0.9 * _largest(config, "lam")), min(algo.get("n", 1), 10))
-        if algo.get("view") == "forward" and "lam" not in algo:
-            reach = 10
-        if config["data"] and evaluating:  # many passes, so a small step will do
-            reach *= 10
-        if algo.get("expected"):  # no noise to average away
-            reach /= 5
-        _default(algo, "lr", float(f"{0.1 / reach / squared_norm:.2g}"))
+        if not chosen_by_user:  # by setting, so a run is the same alone
+            sizes = [_linear_step(config, algo | {"lam": lam}, evaluating) for lam in _lams(config)]
+            sizes = [float(f"{size / squared_norm:.2g}") for size in sizes]
+            algo["lr"] = sizes[0] if len(set(sizes)) == 1 else None
+            config |= {"step_sizes": sizes} if algo["lr"] is None else {}
 
 
-def _largest(config: Config, name: str) -> float:
-    return float(max(config["grid"].get(f"algo.{name}", [config["algo"].get(name, 0.0)])))
+def _lams(config: Config) -> list[Any]:
+    return [s.get("algo.lam", config["algo"].get("lam")) for s in Study(config).settings]
+
+
+def _linear_step(config: Config, algo: Config, evaluating: bool) -> float:
+    """α‖x‖², smaller where one error reaches many steps."""
+    reach = max(1 / (1 - 0.9 * (algo["lam"] or 0.0)), min(algo.get("n", 1), 10))
+    if algo.get("view") == "forward" and algo["lam"] is None:
+        reach = 10
+    if config["data"] and evaluating:  # many passes, so a small step will do
+        reach *= 10
+    return float(0.5 / reach if algo.get("expected") else 0.1 / reach)  # no noise to average away
 
 
 def _default(section: Config, key: str, value: Any) -> None:

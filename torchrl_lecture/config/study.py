@@ -28,6 +28,8 @@ class Study:
         """The value of a setting in each run."""
         shared = get(self._config, key, default)
         values = np.array([setting.get(key, shared) for setting in self.settings], float)
+        if key == "algo.lr" and np.isnan(values).any():  # the default depends on the setting
+            values = np.array(self._config["step_sizes"])
         return np.asarray(values[self.setting_of])
 
 

@@ -4,11 +4,11 @@ import inspect
 import os
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..errors import LectureError, UsageError, one_line, suggest
-from .tree import GROUPS, Config, flatten
+from .tree import GROUPS, Config
 
 PACKAGE = __name__.partition(".")[0]
 NOT_ARGUMENTS = ("name", "_target_", "_object_")
@@ -74,18 +74,22 @@ def foreign_code(config: Config, groups: tuple[str, ...] = GROUPS) -> list[str]:
     """The code outside this package that building these groups would import or call."""
     found = []
     for group in groups:
-        section = config.get(group) or {}
-        for key, value in flatten(section).items():
-            home, _, name = str(value).rpartition(".")
-            built_in = key == "_target_" and home == HOMES.get(group) and _is_public(home, name)
-            if key.endswith("_target_") and not built_in and "_object_" not in section:
-                found.append(str(value))
-        if group == "env" and ":" in str(section.get("id")):
-            found.append(section["id"])
-        if group == "env":
-            wrappers = section.get("wrappers") or ()
-            found += [str(w.get("_target_") if isinstance(w, dict) else w) for w in wrappers]
+        section = dict(config.get(group) or {})
+        home, _, name = str(section.get("_target_")).rpartition(".")
+        if "_object_" in section or (home == HOMES.get(group) and _is_public(home, name)):
+            section.pop("_target_", None)
+        found += _named_code(section)
     return found
+
+
+def _named_code(section: Any) -> Iterator[str]:
+    for key, value in section.items() if isinstance(section, dict) else ():
+        if key == "_target_" or (key == "id" and ":" in str(value)):
+            yield str(value)
+        elif key == "wrappers":
+            yield from (str(w.get("_target_") if isinstance(w, dict) else w) for w in value or ())
+        else:
+            yield from _named_code(value)
 
 
 def require_trust(config: Config, groups: tuple[str, ...], trust: bool) -> None:

@@ -28,6 +28,8 @@ def write_report(paths: Sequence[Path], out: Path) -> Path:
         out, f"Report on {folders[0].name if len(folders) == 1 else f'{len(folders)} run folders'}"
     )
 
+    report.page.text(f"From {', '.join(map(str, paths))}")
+
     # Returns and errors cannot be ranked against each other.
     by_score: dict[str, list[Series]] = {}
     for one in series:
