@@ -9,7 +9,7 @@ import torch
 
 from torchrl_lecture import envs
 
-from .common import Table, agent_of, gymnasium_score, shown, train
+from .common import Table, agent_of, gymnasium_score, shown, spread, train
 
 SEEDS = "seed=1000 runs=10 eval.every=1e9"
 PLAYED = [
@@ -49,6 +49,8 @@ def run(table: Table) -> None:
             target,
         )
 
+    corridor = train(f"algo=reinforce env=short_corridor {SEEDS} eval.episodes=0")
+    rights = [agent_of(corridor, k).probabilities(0)[1] for k in range(10)]
     at_random = train(
         "algo=lstd env=pacman features=scaled policy=random log.every=1e9 eval.every=1e9"
     )
@@ -58,6 +60,8 @@ def run(table: Table) -> None:
         10,
     )
     table.say(f"\nA random player scores {at_random.metrics['train/return']:.1f} at Pac-Man.")
+    table.say(f"In the short corridor, REINFORCE goes right with chance {spread(rights)}.")
+    table.say("The best chance is 0.586.")
 
     table.say(
         "\nOne run of `algo=q_learning env=eight_puzzle`, on 10,000 uniformly drawn "

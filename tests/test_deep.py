@@ -167,6 +167,22 @@ def test_the_short_corridor_wants_a_random_policy(train):
     assert agent.probabilities(0)[1] == pytest.approx(2 - math.sqrt(2), abs=1e-5)
 
 
+@pytest.mark.parametrize("job", [f"ppo {ROUNDS}", f"dqn {REPLAY}"])
+def test_users_own_parts_work_together_for_several_runs(train, job):
+    parts = {
+        "env": lambda: gym.make("CartPole-v1"),
+        "features": torch.nn.Sequential(torch.nn.Linear(4, 6), torch.nn.GELU()),
+        "model": torch.nn.Linear,
+        "optimizer": torch.optim.Adagrad,
+    }
+    study, alone = (
+        train(f"algo={job} steps=32 eval.episodes=1 {which}", **parts)
+        for which in ("runs=2", "first_run=1")
+    )
+    np.testing.assert_allclose(weights(study, 1), weights(alone), atol=1e-4)
+    assert not np.allclose(weights(study, 0), weights(alone))
+
+
 def test_the_built_in_adam_is_torchs(train):
     job = f"algo=td env=boyan model=mlp steps=40 algo.lr=0.01 algo.lr_decay=0.5 runs=2 {SMALL}"
     ours, theirs = train(job), train(job, optimizer=torch.optim.Adam)

@@ -77,6 +77,8 @@ def gymnasium_twin(name: str) -> str | None:
 
 def _entries(env: Config) -> list[dict[str, Any]]:
     name = env["name"]
+    if env.get("wrappers"):  # they may change the spaces that the settings were tuned to
+        return []
     pattern = "*.yaml" if name == "gym" else f"{name}.yaml"
     for path in sorted((CONF / "presets").glob(pattern)):
         file = _read(path.stem)
