@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..config.scores import score_among
+from ..config.study import label_of
 from .page import Page
 from .plots import draw_curves, draw_map, draw_sensitivity, draw_values, figure
 from .series import Folder, Series, find_folders
@@ -128,7 +129,8 @@ class Report:
             names = [name for name in ("value", "true value", "action") if name in landscape.tables]
             on_a_line = len(landscape.axes) == 1
             names = [name for name in names if not (on_a_line and name == "true value")]
-            title = f"{folder.name}, run {landscape.run}"
+            setting = next(r["params"] for r in folder.summary["runs"] if r["run"] == landscape.run)
+            title = f"{folder.name}, run {landscape.run} {label_of(setting)}"
             with self.figure(f"values_{number}_{folder.name}", title, len(names)) as panels:
                 for axes, name in zip(panels, names, strict=True):
                     if on_a_line and name == "value":

@@ -8,7 +8,8 @@ from pathlib import Path
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; display: block; overflow-x: auto }
-th, td { text-align: left; padding: .25rem .9rem .25rem 0; border-bottom: 1px solid #ddd }
+th, td { text-align: left; white-space: nowrap;
+         padding: .25rem .9rem .25rem 0; border-bottom: 1px solid #ddd }
 img { max-width: 100% }
 """
 

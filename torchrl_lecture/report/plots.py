@@ -25,6 +25,7 @@ STYLE: Any = {
     "axes.titlesize": 10,
     "font.size": 9,
 }
+BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 LOG_FROM = 200  # a range of this ratio or more gets a logarithmic axis
 
 
@@ -60,7 +61,7 @@ def draw_curves(axes: Any, series: Sequence[Series], metric: str, log: bool | No
     if _spans_decades(drawn) and metric.startswith("error/") if log is None else log:
         _log_scale(axes, "y")
     axes.set(xlabel=" or ".join(sorted({one.clock for one in series})), ylabel=metric)
-    axes.legend(lines, [one.legend for one in series])
+    axes.legend(lines, [one.legend for one in series], **(BESIDE if len(series) > 6 else {}))
 
 
 def draw_sensitivity(
@@ -103,7 +104,7 @@ def draw_sensitivity(
     notes += ["× some runs diverged, and are not in the mean"] * any(one.diverged for one in series)
     axes.set(xlabel=key, ylabel=f"final {score}", title="; ".join(notes))
     if any(names):
-        axes.legend(handles, names, loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.legend(handles, names, **BESIDE)
 
 
 def draw_values(axes: Any, landscapes: dict[str, Landscape]) -> None:

@@ -36,6 +36,8 @@ class Board:
     ) -> None:
         """`values` has a row for each of `runs`. `diverged` marks every run that has by now."""
         study = self.study
+        if len(study) > 1:  # their last, huge values would flatten every chart; they are counted
+            runs, values = runs[~diverged[runs]], values[~diverged[runs]]
         means, margins = means_and_margins(values, study.setting_of[runs], len(study.settings))
         lost = np.bincount(study.setting_of, diverged, len(study.settings))
         for log, *rows, count in zip(
