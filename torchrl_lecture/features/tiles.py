@@ -20,9 +20,9 @@ class Tiles(BoxBasis):
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
         for tiling in range(self.active):
-            tile = tiling
-            for dimension in range(len(obs)):
-                position = clamped(self, obs, dimension) * self.tiles
-                tile = tile * (self.tiles + 1) + int(position + self.shifts[dimension, tiling])
-            indices[tiling] = tile
-            values[tiling] = 1.0
+            indices[tiling], values[tiling] = tiling, 1.0
+        for dimension in range(len(obs)):
+            position = clamped(self, obs, dimension) * self.tiles
+            for tiling in range(self.active):
+                tile = int(position + self.shifts[dimension, tiling])
+                indices[tiling] = indices[tiling] * (self.tiles + 1) + tile
