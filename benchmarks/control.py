@@ -1,6 +1,6 @@
 """Presets of the value methods
 
-Ten runs from seed 1000, on which nothing was tuned. The final greedy policy plays 100 episodes of
+Ten runs from seed 2000, on which nothing was tuned. The final greedy policy plays 100 episodes of
 Gymnasium's own environment, or is evaluated exactly where there is a table.
 """
 
@@ -11,7 +11,7 @@ from torchrl_lecture import envs
 
 from .common import Table, agent_of, gymnasium_score, shown, spread, train
 
-SEEDS = "seed=1000 runs=10 eval.every=1e9"
+SEEDS = "seed=2000 runs=10 eval.every=1e9"
 PLAYED = [
     ("lstd", "cartpole", "CartPole-v1", 475),
     ("sarsa", "cartpole", "CartPole-v1", 475),

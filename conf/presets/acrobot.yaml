@@ -1,17 +1,21 @@
 id: Acrobot-v1
 presets:
-  - when: {model: linear}
+  - when: {learner: online, model: linear}
     set:
-      features: polynomial
-      features.low: [-1, -1, -1, -1, -4, -8]
-      features.high: [1, 1, 1, 1, 4, 8]
+      features: tiles
+      features.tiles: 3
+      features.tilings: 16
+      features.low: [-1, -1, -1, -1, -5, -10]
+      features.high: [1, 1, 1, 1, 5, 10]
   - when: {algo: [td, expected_sarsa, true_online_td, q_learning], job: control, model: linear}
     set:
-      steps: 1000000
-      algo.lam: 0.9
-      algo.lr: 0.0015
+      steps: 2000000
+      gamma: 1.0
+      algo.lam: 0.8
+      algo.lr: 0.01
       algo.lr_decay: 1.0
-      algo.epsilon: 0.0
+      algo.epsilon: 0.05
+      algo.epsilon_decay: 1.0
   - when: {algo: ppo, model: mlp}
     set:
       steps: 598016
