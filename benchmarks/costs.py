@@ -1,6 +1,6 @@
 """What things cost, beside simple floors
 
-Whole processes are timed five times each, in turn with their floor; the medians are shown. First
+Whole processes are timed three times each, in turn with their floor; the medians are shown. First
 use means an empty compilation cache.
 """
 
@@ -62,7 +62,7 @@ def run(table: Table) -> None:
         ),
     ]:
         timed(), floor()
-        ours, theirs = np.median([(timed(), floor()) for _ in range(5)], axis=0)
+        ours, theirs = np.median([(timed(), floor()) for _ in range(3)], axis=0)
         table.row(title, ours, floor_title, theirs, ours / theirs, limit, ours / theirs <= limit)
 
     table.header("One step", "µs", "Floor", "µs", "Ratio", "Limit", "Met")

@@ -28,7 +28,8 @@ WORK = {
         2,
     ),
 }
-STEPS = {1: 3_000_000, 256: 50_000}
+SIZES = [(1, 3_000_000), (256, 50_000)]
+LONGER = {"sarsa": [(256, 200_000)]}  # logging and checkpoints weigh less in a longer run
 
 
 def run(table: Table) -> None:
@@ -45,18 +46,26 @@ def run(table: Table) -> None:
         command = [python, str(HERE / "peers" / "jax_linear.py"), *map(str, words), file]
         return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rate"]
 
-    table.header("Work", "Runs", "Ours, M steps/s", "JAX 0.10.2", "Ratio", "Target", "Met")
+    table.header("Work", "Runs × steps", "Ours, M steps/s", "JAX 0.10.2", "Ratio", "Target", "Met")
     for work, (title, words, target) in WORK.items():
-        for runs, steps in STEPS.items():
+        for runs, steps in [*SIZES, *LONGER.get(work, ())]:
             choices = (
                 [(1, 1), (1, 2), (1, 8)]
                 if runs == 1
                 else [(1, 1), (os.cpu_count(), 1), (os.cpu_count(), 2)]
             )
-            best = max(choices, key=lambda choice: peer(work, runs, steps // 10, *choice))
+            best = max(choices, key=lambda choice: peer(work, runs, 10**6 // max(runs, 3), *choice))
             job = f"{words} runs={runs} steps={steps} eval.every={steps}"
             train(f"{job} steps=100")
             pairs = [(rate(train(job)), peer(work, runs, steps, *best)) for _ in range(3)]
             ours, theirs = np.array(pairs).T / 1e6
             ratio = np.median(ours) / np.median(theirs)
-            table.row(title, runs, spread(ours), spread(theirs), ratio, target, ratio >= target)
+            table.row(
+                title,
+                f"{runs} × {steps:,}",
+                spread(ours),
+                spread(theirs),
+                ratio,
+                target,
+                ratio >= target,
+            )

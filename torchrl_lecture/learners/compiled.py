@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 
 from ..acting.actor import choose, interact, look_ahead, move_on
 from ..acting.lanes import DIVERGED, NO_ACTION, OK, Limit, is_due
@@ -61,7 +60,7 @@ class CompiledLearner(Learner):
         self.lanes.raise_faults(cause=self.setup.actor.error)
 
     def publish(self, final: bool) -> None:
-        self.runs.weights.copy_(torch.from_numpy(self.engine.current_weights()))
+        self.engine.write_weights(self.runs.weights.numpy())
 
     def cut_episode(self, run: int) -> None:
         self.lanes["stored"][run] = 0

@@ -47,11 +47,13 @@ class LinearEngine(Predictor):
         acting_values(self, weights_of(self, lane.run), lane, features)
         return True
 
-    def current_weights(self) -> Array:
+    def write_weights(self, weights: Array) -> None:
         with np.errstate(all="ignore"):  # diverged runs overflow
-            weights = self.base + self.scalars["travelled"][:, None] * self.direction
+            np.multiply(
+                self.direction[:, : self.size], self.scalars["travelled"][:, None], out=weights
+            )
+            weights += self.base[:, : self.size]
             weights[:, self.dual_origin :] *= self.scalars["dual_scale"][:, None]
-        return np.asarray(weights[:, : self.size])
 
 
 def freeze_rule(rule: Rule, varied: dict[str, Array], runs: int) -> Frozen:
