@@ -1,7 +1,7 @@
 """Every algorithm on every environment with every model
 
 Each combination trains for a few steps or is refused in one sentence; none may end in a traceback.
-Kernels run as plain Python, so that nothing is compiled. `cover` is the compiled counterpart.
+Kernels run as plain Python, so that nothing is compiled.
 """
 
 import contextlib

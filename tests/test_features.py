@@ -35,6 +35,11 @@ def test_periodic_fourier_has_sines():
     basis = features.Fourier([0], [2 * np.pi], order=2, damped=False, periodic=True)
     expected = [1, np.cos(0.7), np.sin(0.7), np.cos(1.4), np.sin(1.4)]
     np.testing.assert_allclose(dense(basis, [[0.7]])[0], expected)
+    c = np.repeat(grid(7)[7**3 // 2 :] - 3, 2, axis=0)[1:]
+    sines = (np.arange(len(c)) % 2 == 0) & c.any(axis=1)
+    expected = np.where(sines, np.sin(2 * np.pi * Z @ c.T), np.cos(2 * np.pi * Z @ c.T))
+    basis = features.Fourier(LOW, HIGH, order=3, damped=False, periodic=True)
+    np.testing.assert_allclose(dense(basis, POINTS), expected, atol=1e-12)
 
 
 def test_rbf_is_the_gaussian_formula():

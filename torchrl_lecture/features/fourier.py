@@ -24,13 +24,16 @@ class Fourier(BoxBasis):
         side, dimensions = 2 * order + 1 if periodic else order + 1, len(low)
         super().__init__(low, high, size=side**dimensions)
         c = np.indices([side] * dimensions).reshape(dimensions, -1).T
-        self.phase, self.stride = np.zeros(self.size), np.zeros(self.size, np.uint64)
+        self.phase = np.zeros(self.size)
+        # `stride` places earlier, one entry of c is lower by 1; at `unit`, c is that 1 alone.
+        self.stride, self.unit = np.zeros((2, self.size), np.uint64)
         if periodic:
             c = np.repeat(c[self.size // 2 :] - order, 2, axis=0)[1:]
             self.phase[2::2] = -math.pi / 2
+            self.stride[5:], self.unit[:] = 2 * (c[5:, -1] >= 2 - order), 1
         else:
-            # The distance in this list to the same c with an entry of 2 or more lowered by 1.
             self.stride[:] = ((c >= 2) * side ** np.arange(dimensions)[::-1]).max(axis=1)
+            self.unit[:] = self.stride
         norms = np.maximum(np.linalg.norm(c, axis=1), 1.0)
         self.amplitude = norms**-0.5 if damped else np.ones(self.size)
         self.frequencies = np.ascontiguousarray(c * math.pi * (2 if periodic else 1))
@@ -40,7 +43,7 @@ class Fourier(BoxBasis):
             stride = self.stride[i]
             if stride:  # cos(a + b) = 2 cos b cos a − cos(a − b) spares most of the cosines
                 lower = np.uint64(i) - stride
-                values[i] = 2.0 * values[stride] * values[lower] - values[lower - stride]
+                values[i] = 2.0 * values[self.unit[i]] * values[lower] - values[lower - stride]
             else:
                 angle = self.phase[i]
                 for dimension in range(len(obs)):
