@@ -1,12 +1,13 @@
 """A sweep on a Ray cluster
 
 Two nodes are started with `ray start` on loopback, with usage statistics and the dashboard off. One
-worker is killed in the middle of a job. Needs the ray extra; best run in a network namespace that
+worker is killed in the middle of a job. Needs the ray extra. Run it in a network namespace that
 has only loopback.
 """
 
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -25,7 +26,7 @@ SWEEP = (
     "progress=false"
 )
 ADDRESS = "127.0.0.1:6399"
-QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+RAY_SETTINGS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 def worker_in(folder: Path) -> int:
@@ -39,7 +40,7 @@ def worker_in(folder: Path) -> int:
 
 
 def run(table: Table) -> None:
-    serial, spread, env = fresh_folder(), fresh_folder(), os.environ | QUIET
+    serial, spread, env = fresh_folder(), fresh_folder(), os.environ | RAY_SETTINGS
     subprocess.run([*TRAIN, *SWEEP.split(), f"out={serial}"], check=True, capture_output=True)
     start = [
         str(Path(sys.executable).with_name("ray")),

@@ -61,8 +61,8 @@ def draw_table(path: Path, experiment: dict[str, Any], folders: dict[str, Folder
                 ran = [f"{job}: {observed(folders[job], show)}" for job, show in shown]
                 axes.set(xticks=[], yticks=[], facecolor=COLOURS[verdict])
                 axes.spines[:].set_visible(False)
-                axes.text(0.02, 0.92, textwrap.fill(theory, 54), va="top", weight="bold", size=8.5)
-                axes.text(0.02, 0.06, "\n".join(textwrap.fill(r, 62) for r in ran), size=8.5)
+                axes.text(0.02, 0.92, textwrap.fill(theory, 46), va="top", weight="bold", size=8.5)
+                axes.text(0.02, 0.06, "\n".join(textwrap.fill(r, 56) for r in ran), size=8.5)
                 words.append(f"**{theory}.** {'; '.join(ran)}".replace("|", "\\|"))
             lines.append(f"| {method} | {' | '.join(words)} |")
         for axes, model in zip(grid[0], MODELS, strict=True):
