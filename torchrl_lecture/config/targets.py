@@ -72,7 +72,7 @@ def call(group: str, target: Any, settings: dict[str, Any], **offered: Callable[
 
 def foreign_code(config: Config, groups: tuple[str, ...] = GROUPS) -> list[str]:
     """The code outside this package that building these groups would import or call."""
-    found = []
+    found: list[str] = []
     for group in groups:
         section = dict(config.get(group) or {})
         home, _, name = str(section.get("_target_")).rpartition(".")
