@@ -17,8 +17,10 @@ from ..acting.rollout import Rollout
 from ..data.batch import Encoder, each_tensor
 from ..kernels import Array
 from ..models.runs import Runs, forward
+from .tape import Inputs, Taped, can_tape
 
 ROWS_AT_ONCE = 2**14
+OfReadyRuns = Callable[[Inputs, Array | None], Any]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,13 @@ class Setup:
     def outputs_of(self, run: int, observations: Array) -> Array:
         outputs = self.runs.call_one(run, forward, self.encoder(observations), training=False)
         return np.asarray(outputs.cpu().numpy(), float)
+
+    def taped(self, function: OfReadyRuns) -> OfReadyRuns:
+        """A faster `function(inputs, ready)` if it can be taped, which then works on all runs."""
+        if self.runs.weights.device.type != "cpu" or not can_tape(self.runs.module(0)):
+            return function
+        tape = Taped(lambda inputs: function(inputs, None))
+        return lambda inputs, ready: tape(inputs)
 
     def predictor(self, lanes: int) -> Predictor:
         return predictor_for(self.runs, self.encoder, self.outputs, lanes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..data.records import to_tensors
 from ..kernels import Array
 from .learner import RolloutLearner, Setup
 from .normaliser import Normaliser
-from .online import loss_value
+from .online import loss_gradient
 from .optimiser import optimiser_for
 
 Columns = dict[str, Any]
@@ -26,6 +27,7 @@ class MinibatchLearner(RolloutLearner):
         self.rollout = setup.rollout(capacity=setup.algo["round"])
         self.optimiser, self.normaliser = optimiser_for(setup), Normaliser(setup)
         self.interruptible = updates > LONGEST_UNBROKEN
+        self._gradient = setup.taped(partial(loss_gradient, self.runs))
 
     def train_on(self, steps: Array, ready: Array) -> None:
         """One round's updates. `steps` is [runs, copies, round]."""
@@ -44,10 +46,8 @@ class MinibatchLearner(RolloutLearner):
         """One gradient step. Nothing in it waits for the device."""
         if self.interruptible:
             self.setup.check_interrupt()
-        losses = self.runs.call(loss_value, columns, True, ready)
-        gradient, runs = self.runs.gradient(losses.sum(), loss_value), np.flatnonzero(ready)
         lr = self.lanes.by_run("lr")[:, 0] if lr is None else lr
-        self.optimiser.step(runs, gradient if len(runs) == len(ready) else gradient[runs], lr[runs])
+        self.optimiser.step_ready(ready, self._gradient(columns, ready), lr)
 
     def generators(self) -> list[np.random.Generator]:
         """One for each run. They depend on the round's number, so they need not be saved."""

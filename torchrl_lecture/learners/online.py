@@ -1,6 +1,7 @@
 """The torch engine's step-by-step learner: any model, any loss, any optimiser."""
 
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,12 +13,17 @@ from ..data.batch import Batch
 from ..kernels import Array
 from ..losses import Rule
 from ..losses.rule import Predictions, make_step, surrogate
+from ..models.runs import Runs
 from .learner import RolloutLearner, Setup
 from .optimiser import optimiser_for
 
 
 def loss_value(model: nn.Module, loss: nn.Module, columns: dict[str, Any]) -> Any:
     return loss(model, Batch(**columns))
+
+
+def loss_gradient(runs: Runs, columns: dict[str, Any], ready: Array | None) -> Tensor:
+    return runs.gradient(runs.call(loss_value, columns, True, ready).sum(), loss_value)
 
 
 def predictions_of(model: nn.Module, rule: Rule, columns: dict[str, Any]) -> Predictions:
@@ -42,29 +48,27 @@ class OnlineLearner(RolloutLearner):
         self.settings = settings_by_run(setup) if self.is_rule else None
         self.trace = torch.zeros_like(self.runs.weights[:, : self.runs.trained_size * self.traced])
         self.memory = self.runs.weights.new_zeros(len(self.runs), 1)
+        self._gradient = setup.taped(
+            self._rule_gradient if self.is_rule else partial(loss_gradient, self.runs)
+        )
 
     def learn(self, ready: Array) -> None:
-        actor = self.setup.actor
-        columns = self.setup.encoder.columns(
+        actor, encoder, lr = self.setup.actor, self.setup.encoder, self.lanes["lr"]
+        columns = encoder.columns(
             self.rollout.store, self.setup.gamma, actor.branches or actor.borrows
         )
         if self.is_rule:
-            gradient = self._rule_gradient(columns, ready)
-        else:
-            losses = self.runs.call(loss_value, columns, True, ready)
-            gradient = self.runs.gradient(losses.sum(), loss_value)
-        runs = np.flatnonzero(ready)
-        self.optimiser.step(
-            runs, gradient if ready.all() else gradient[runs], self.lanes["lr"][runs]
-        )
+            columns |= {"lr": encoder.tensor(lr[:, None]), "ready": encoder.tensor(ready[:, None])}
+        self.optimiser.step_ready(ready, self._gradient(columns, ready), lr)
         self.flag_diverged()
         self.rollout.release(ready)
 
-    def _rule_gradient(self, columns: dict[str, Any], ready: Array) -> Tensor:
+    def _rule_gradient(self, inputs: dict[str, Any], ready: Array | None) -> Tensor:
         """Rule.forward's gradient, with the trace and the memory carried from step to step."""
-        batch, tensor = Batch(**columns), self.setup.encoder.tensor
+        columns = dict(inputs)
+        carried, stepped = {"lr": columns.pop("lr")}, columns.pop("ready")
+        batch = Batch(**columns)
         predictions = self.runs.call(predictions_of, columns, True, ready)
-        carried = {"lr": tensor(self.lanes["lr"][:, None])}
         ongoing = batch.age > 0
         if "memory" in self.setup.loss.terms:
             carried["memory"] = torch.where(ongoing, self.memory, 0.0)
@@ -79,13 +83,13 @@ class OnlineLearner(RolloutLearner):
             self.settings, make_step(predictions, batch, **carried)
         )
         if "memory" in carried:
-            self.memory = torch.where(tensor(ready[:, None]), update.memory, self.memory)
+            self.memory.copy_(torch.where(stepped, update.memory, self.memory))
         if not self.traced:
             total = surrogate(update.without_trace(), predictions).mean(dim=1).sum()
             return self.runs.gradient(total, predictions_of)
 
         trace = update.decay * trace + update.increment * slope
-        self.trace = torch.where(tensor(ready[:, None]), trace, self.trace)
+        self.trace.copy_(torch.where(stepped, trace, self.trace))
         gradient: Tensor = -(update.trace * trace + update.value * slope)
         if len(predictions) > 2:  # terms beside the value and the target need a second pass
             total = surrogate(replace(update, value=0.0), predictions).sum()

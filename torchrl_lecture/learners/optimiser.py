@@ -4,6 +4,8 @@ SGD and Adam are written out, as torch.optim takes no vector of step sizes and n
 start. Any other optimiser is torch's own.
 """
 
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from torch import Tensor
 
 from ..kernels import Array
 from .learner import Setup
+from .tape import Inputs, Taped
 
 
 class Optimiser:
@@ -24,27 +27,47 @@ class Optimiser:
         self.parts = [slice(None)]
         if runs.model_size < runs.trained_size and (self.ratio != 1).any():
             self.parts = [slice(0, runs.model_size), slice(runs.model_size, None)]
+        self._everyone = slice(0, len(runs))
+        move_all = partial(self.move, self._everyone)
+        self._move_all = Taped(move_all) if self.weights.device.type == "cpu" else move_all
+
+    def step_ready(self, ready: Array, gradient: Tensor, lr: Array) -> None:
+        """`gradient` and `lr` cover all runs."""
+        if ready.all():
+            self.descend(self._everyone, gradient, lr)
+        else:
+            runs = np.flatnonzero(ready)
+            self.step(runs, gradient[runs], lr[runs])
 
     def step(self, runs: Array, gradient: Tensor, lr: Array) -> None:
         """Row i of `gradient` and `lr[i]` belong to `runs[i]`, which are in rising order."""
-        if self.max_norm:
-            gradient *= (self.max_norm / gradient.norm(dim=1, keepdim=True)).clamp_(max=1.0)
-        if runs[-1] - runs[0] == len(runs) - 1:
-            self.descend(slice(runs[0], runs[-1] + 1), gradient, lr)
-            return
-        for rows in np.split(np.arange(len(runs)), np.flatnonzero(np.diff(runs) > 1) + 1):
-            span = slice(rows[0], rows[-1] + 1)
-            self.descend(slice(runs[rows[0]], runs[rows[-1]] + 1), gradient[span], lr[span])
+        breaks = np.flatnonzero(runs[1:] - runs[:-1] > 1) + 1
+        for first, last in pairwise([0, *breaks, len(runs)]):
+            rows = slice(runs[first], runs[last - 1] + 1)
+            self.descend(rows, gradient[first:last], lr[first:last])
 
     def descend(self, runs: slice, gradient: Tensor, lr: Array) -> None:
-        for part, rates in zip(self.parts, (lr, lr * self.ratio[runs]), strict=False):
-            self.weights[runs, part].sub_(gradient[:, part].mul_(self._by_run(rates)))
+        numbers = torch.from_numpy(np.array(self.numbers(runs, lr))[..., None])
+        inputs = {"gradient": gradient, "numbers": numbers.to(self.weights, non_blocking=True)}
+        self._move_all(inputs) if runs == self._everyone else self.move(runs, inputs)
 
-    def _by_run(self, values: Array) -> Any:
-        """A plain number where that will do, which needs no copy to the device."""
-        if len(values) == 1 or (values == values[0]).all():
-            return float(values[0])
-        return torch.from_numpy(values[:, None]).to(self.weights, non_blocking=True)
+    def numbers(self, runs: slice, lr: Array) -> list[Array]:
+        """Those that change from step to step, each by run. First are the two step sizes."""
+        return [lr, lr * self.ratio[runs]]
+
+    def move(self, runs: slice, inputs: Inputs) -> None:
+        numbers = inputs["numbers"]
+        direction = self.direction(runs, self.clipped(inputs["gradient"]), numbers)
+        for part, rates in zip(self.parts, numbers, strict=False):
+            self.weights[runs, part].sub_(direction[:, part].mul_(rates))
+
+    def clipped(self, gradient: Tensor) -> Tensor:
+        if self.max_norm:
+            gradient *= (self.max_norm / gradient.norm(dim=1, keepdim=True)).clamp_(max=1.0)
+        return gradient
+
+    def direction(self, runs: slice, gradient: Tensor, numbers: Tensor) -> Tensor:
+        return gradient
 
     def state(self) -> dict[Any, Any]:
         return {}
@@ -60,14 +83,18 @@ class Adam(Optimiser):
         self.mean, self.square = self.weights.new_zeros(2, *self.weights.shape)
         self.count = np.zeros(len(self.weights))
 
-    def descend(self, runs: slice, gradient: Tensor, lr: Array) -> None:
+    def numbers(self, runs: slice, lr: Array) -> list[Array]:
+        """The bias corrections are folded into the step sizes and ε."""
         (first, second), count = self.betas, self.count[runs]
         count += 1
-        mean = self.mean[runs].lerp_(gradient, 1 - first)
-        square = self.square[runs].lerp_(gradient.square_(), 1 - second)
-        root = np.sqrt(1 - second**count)  # the bias corrections are folded into ε and lr
-        spread = torch.sqrt(square, out=gradient).add_(self._by_run(self.eps * root))
-        super().descend(runs, torch.div(mean, spread, out=spread), lr * root / (1 - first**count))
+        root = np.sqrt(1 - second**count)
+        return [*super().numbers(runs, lr * root / (1 - first**count)), self.eps * root]
+
+    def direction(self, runs: slice, gradient: Tensor, numbers: Tensor) -> Tensor:
+        mean = self.mean[runs].lerp_(gradient, 1 - self.betas[0])
+        square = self.square[runs].lerp_(gradient.square_(), 1 - self.betas[1])
+        spread = torch.sqrt(square, out=gradient).add_(numbers[2])
+        return torch.div(mean, spread, out=spread)
 
     def state(self) -> dict[Any, Any]:
         return {"mean": self.mean, "square": self.square, "count": self.count}
@@ -86,7 +113,8 @@ class TorchOptimiser(Optimiser):
         self.inner = make([{"params": list(self.weights[:, part])} for part in self.parts])
 
     def descend(self, runs: slice, gradient: Tensor, lr: Array) -> None:
-        rates, groups = np.column_stack([lr, lr * self.ratio[runs]]), self.inner.param_groups
+        rates, groups = np.column_stack(self.numbers(runs, lr)), self.inner.param_groups
+        gradient = self.clipped(gradient)
         for shared in np.unique(rates, axis=0):
             rows = np.flatnonzero((rates == shared).all(axis=1)).tolist()
             for group, part, rate in zip(groups, self.parts, shared.tolist(), strict=False):

@@ -45,4 +45,5 @@ class CriticOnly(Loss):
 
 
 def value_loss(critic: Any, batch: Batch) -> Tensor:
-    return torch.nn.functional.mse_loss(critic(batch.obs).squeeze(-1), batch.returns)
+    error: Tensor = critic(batch.obs).squeeze(-1) - batch.returns
+    return (error * error).mean()
