@@ -11,7 +11,7 @@ from llvmlite.binding import get_host_cpu_name
 
 from .common import HERE, Table
 
-NAMES = sorted({path.stem for path in HERE.glob("[a-z]*.py")} - {"common"})
+NAMES = sorted({path.stem for path in HERE.glob("[a-z]*.py")} - {"common", "floors"})
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}; or all")

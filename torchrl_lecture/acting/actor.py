@@ -31,6 +31,11 @@ class Actor(Compilable):
     flips_coin: bool = False
     labels: Labels = field(default_factory=Labels)
 
+    constants = (
+        *("action_values", "weighs", "cuts_traces", "looks_ahead", "keeps_action", "branches"),
+        *("borrows", "flips_coin", "needs_values", "thread_safe"),
+    )
+
     def __post_init__(self) -> None:
         self.needs_values = self.behaviour.uses_values or (self.weighs and self.policy.uses_values)
         self.thread_safe = all(p.thread_safe for p in (self.behaviour, self.policy, self.labels))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..features import Basis
 from ..features.basis import encode
-from ..kernels import Array, Compilable, Frozen, Record, dispatch, kernel
+from ..kernels import Array, Compilable, Frozen, Record, compile_kernel, dispatch, kernel
 from ..kernels.arrays import copy_into, inner, padded_rows
 
 predict = dispatch("predict")
@@ -70,6 +70,22 @@ class LinearPredictor(CompiledPredictor):
         encode(self.basis, obs, features.indices, features.values)
         for action in range(self.outputs):
             outputs[action] = dot(self.basis, self.weights[run], 0, features, action)
+
+    def tabulate(self, observations: Array) -> Array:
+        """Every run's outputs [runs, N, outputs]. Each observation is encoded once."""
+        indices, values = self.basis.sparse(observations)
+        table = np.empty((len(self.weights), len(observations), self.outputs))
+        args = (self.basis.freeze(), self.weights, indices.astype(np.uint32), values, table)
+        compile_kernel(_tabulate, *args)(*args)
+        return table
+
+
+def _tabulate(basis: Frozen, weights: Array, indices: Array, values: Array, table: Array) -> None:
+    for run in range(len(table)):
+        for row in range(len(indices)):
+            features = Encoded(indices[row], values[row])
+            for action in range(table.shape[2]):
+                table[run, row, action] = dot(basis, weights[run], 0, features, action)
 
 
 class TorchPredictor(Predictor):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +24,7 @@ class Basis(Compilable):
     """
 
     kernel_methods = ("encode",)
+    constants: ClassVar[tuple[str, ...]] = ("dense", "actions")
     changes_nothing = False  # the features are the observation
 
     def __init__(self, size: int, active: int | None = None, actions: int = 0) -> None:

@@ -13,6 +13,8 @@ class Tiles(BoxBasis):
     along the diagonal. One more tile in each dimension covers the shift.
     """
 
+    constants = (*BoxBasis.constants, "active")
+
     def __init__(self, low: Array, high: Array, tilings: int = 8, tiles: int = 8) -> None:
         self.tiles = tiles
         super().__init__(low, high, size=tilings * (tiles + 1) ** len(low), active=tilings)

@@ -23,6 +23,7 @@ OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INLINED = {**OPTIONS, "forceinline": True}
 
 _compiled: dict[str, Callable[..., Any]] = {}
+_array_types: dict[tuple[Any, ...], Any] = {}
 _durations: list[float] = []
 
 
@@ -73,7 +74,7 @@ def compile_kernel(function: Callable[..., Any], *example: Any) -> Callable[...,
     if numba.config.DISABLE_JIT:
         return function
     assert isinstance(function, FunctionType)
-    signature = tuple(numba.typeof(argument) for argument in example)
+    signature = tuple(map(_type_of, example))
     # The name picks the cache file: one for each variant, so processes never share an index.
     name = f"{function.__name__}_{_variant_hash(function, signature)}"
     if name not in _compiled:
@@ -91,6 +92,16 @@ def compile_kernel(function: Callable[..., Any], *example: Any) -> Callable[...,
 def seconds_compiling() -> float:
     """The time that this process has spent compiling kernels or loading them."""
     return sum(_durations)
+
+
+def _type_of(argument: Any) -> Any:
+    """Numba takes a third of a millisecond over an array of records, so those are remembered."""
+    if type(argument) is not np.ndarray:
+        return numba.typeof(argument)
+    key = (argument.dtype, argument.ndim, argument.flags.num)
+    if key not in _array_types:
+        _array_types[key] = numba.typeof(argument)
+    return _array_types[key]
 
 
 @cache

@@ -12,7 +12,9 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from numba.extending import overload
+from numba import types
+from numba.cpython.tupleobj import namedtuple_getattr
+from numba.extending import lower_getattr_generic, overload
 
 from .compiler import INLINED, fresh_kernel
 from .fingerprint import fingerprint
@@ -25,10 +27,12 @@ class Compilable:
     """An object whose `kernel_methods` can run in compiled code.
 
     There, `self` holds the public attributes that are numbers, arrays or other Compilables.
-    Arrays are shared, not copied.
+    Arrays are shared, not copied. The values of `constants` are built into the machine code, which
+    drops untaken branches and unrolls loops, at the price of compiling again when one changes.
     """
 
     kernel_methods: ClassVar[tuple[str, ...]] = ()
+    constants: ClassVar[tuple[str, ...]] = ()
     thread_safe = True
 
     def freeze(self) -> Frozen:
@@ -40,17 +44,28 @@ class Compilable:
             elif isinstance(value, int | float | np.number | np.ndarray) and name[0] != "_":
                 fields[name] = value
         methods = {name: getattr(type(self), name) for name in self.kernel_methods}
-        return freeze(type(self).__name__, fields, methods)
+        return freeze(type(self).__name__, fields, methods, {n: fields[n] for n in self.constants})
 
 
-def freeze(name: str, fields: dict[str, Any], methods: dict[str, Any]) -> Frozen:
-    """A named tuple of `fields`, whose type stands for exactly this code in `methods`."""
-    unique = f"{name}_{fingerprint(tuple(fields), tuple(methods.items()))}"
+def freeze(
+    name: str, fields: dict[str, Any], methods: dict[str, Any], constants: dict[str, Any]
+) -> Frozen:
+    """A named tuple of `fields`, whose type stands for exactly these `methods` and `constants`."""
+    unique = f"{name}_{fingerprint(tuple(fields), tuple(methods.items()), constants)}"
     if unique not in globals():
         kind = namedtuple(unique, fields, module=__name__)  # type: ignore[misc]
         kind.methods = {k: fresh_kernel(m) for k, m in methods.items()}  # type: ignore[attr-defined]
+        kind.frozen_constants = constants  # type: ignore[attr-defined]
         globals()[unique] = kind  # Numba's cache finds the type again by this name
     return globals()[unique](**fields)
+
+
+@lower_getattr_generic(types.NamedTuple)
+def _read_field(context: Any, builder: Any, kind: Any, value: Any, name: str) -> Any:
+    constants = getattr(kind.instance_class, "frozen_constants", {})
+    if name in constants:
+        return context.get_constant(kind[kind.fields.index(name)], constants[name])
+    return namedtuple_getattr(context, builder, kind, value, name)
 
 
 def dispatch(method: str) -> Callable[..., Any]:

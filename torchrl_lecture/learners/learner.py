@@ -12,10 +12,11 @@ import torch
 from ..acting.actor import Actor
 from ..acting.lanes import DIVERGED, Lanes, Limit
 from ..acting.networks import predictor_for
-from ..acting.predictors import Predictor
+from ..acting.predictors import LinearPredictor, Predictor
 from ..acting.rollout import Rollout
 from ..data.batch import Encoder, each_tensor
 from ..kernels import Array
+from ..models import Linear
 from ..models.runs import Runs, forward
 from .tape import Inputs, Taped, can_tape
 
@@ -43,7 +44,9 @@ class Setup:
 
     def outputs_at(self, observations: Array) -> Array:
         """Every run's outputs [runs, N, outputs] at the same N observations."""
-        runs, parts = len(self.runs), []
+        runs, parts, basis = len(self.runs), [], self.encoder.basis
+        if runs > 1 and not basis.dense and type(self.runs.module(0).model) is Linear:
+            return LinearPredictor(basis, self.runs.weights, self.outputs, 0).tabulate(observations)
         rows = max(ROWS_AT_ONCE // runs, 1)
         for first in range(0, len(observations), rows):
             features = self.encoder(observations[first : first + rows])

@@ -23,6 +23,8 @@ SCRATCH = 3  # room for the features of s, s′ and u
 class LinearEngine(Predictor):
     """Every run's weights, laid out as the model's, then its twin's, then the dual's."""
 
+    constants = ("outputs", "target")
+
     def __init__(self, setup: Setup) -> None:
         runs, size = setup.runs.weights.shape
         self.basis, self.outputs, self.gamma = setup.encoder.basis, setup.outputs, setup.gamma
@@ -62,7 +64,7 @@ def freeze_rule(rule: Rule, varied: dict[str, Array], runs: int) -> Frozen:
     settings = np.zeros(runs, record_type(unused_=np.bool_, **dict.fromkeys(numbers, np.float64)))
     for name, values in numbers.items():
         settings[name] = values
-    return freeze(type(rule).__name__, {"settings": settings}, {"update": type(rule).update})
+    return freeze(type(rule).__name__, {"settings": settings}, {"update": type(rule).update}, {})
 
 
 def call_rule(rule: Frozen, run: int, step: Step) -> Any:
