@@ -15,6 +15,7 @@ from .acting.policies import EpsilonGreedy, InPython, Policy, Saved
 from .acting.predictors import CompiledPredictor, Predictor
 from .architecture.networks import ACTION_VALUES, POLICY, STATE_VALUES, Networks
 from .config.groups_of_runs import parts_of
+from .config.problem import EVALUATION
 from .config.targets import require_trust
 from .config.tree import Config
 from .envs import Spaces
@@ -90,7 +91,7 @@ class Agent:
         outputs = self._outputs(self.spaces.flatten(obs))
         if self._head == STATE_VALUES:
             return float(outputs[0])
-        if self.config["job"] == "evaluation" and len(outputs) > 1:
+        if self.config["job"] == EVALUATION and len(outputs) > 1:
             raise UsageError(
                 "This agent has Q of a given policy; weight agent.q(obs) by that policy."
             )

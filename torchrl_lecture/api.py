@@ -1,9 +1,11 @@
 """The commands, from Python. What they need is imported when they are called."""
 
+import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .config.check import checked
+from .config.defaults import episode_limit
 from .config.groups import compose_groups
 from .config.objects import remember
 from .config.request import Request
@@ -59,12 +61,14 @@ def evaluate(
     from .config.problem import build_problem
     from .deploy.evaluate import play
     from .deploy.record import recording
+    from .deploy.translate import covers, translated
 
     episodes, seed = checked("episodes", episodes), checked("seed", seed)
     epsilon = checked("algo.epsilon", epsilon)
     agent = load(path, run, checkpoint, trust, **objects)
     require_trust(agent.config, ("env",), trust)
-    if agent.config.get("data") and "env" not in objects:
+    from_a_log = bool(agent.config.get("data"))
+    if from_a_log and "env" not in objects:
         raise UsageError(
             "This agent learned from a log; name an environment to play in, with --env."
         )
@@ -74,15 +78,21 @@ def evaluate(
     elif "env" in objects:
         agent.config["env"] = {"name": "custom"} | remember(objects["env"])
     problem = build_problem(agent.config, objects)
-    if not agent.fits(problem.spaces):
+    sample = agent.config["eval"]["sample"] if sample is None else sample
+    if agent.fits(problem.spaces):
+        player = agent.acting_policy(sample, epsilon), agent.predictor()
+    elif from_a_log and covers(problem.spaces, agent.spaces):
+        player = translated(agent, problem.spaces, epsilon)
+    else:
         raise UsageError("The agent was trained on other spaces; use its own environment.")
     if video:
         from .deploy.video import film
 
-        film(agent, _new_file(video, ".mp4", ".gif"), seed)
-    sample = agent.config["eval"]["sample"] if sample is None else sample
+        film(agent, _new_file(video, ".mp4", ".gif"), seed, sample, epsilon)
+    problem = copy.copy(problem)
+    problem.time_limit = episode_limit(agent.config["eval"], problem)
     with recording(_new_file(record, ".csv") if record else None, problem.spaces) as on_episode:
-        return play(agent, problem, episodes, seed, sample, epsilon, on_episode)
+        return play(*player, problem, episodes, seed, epsilon, on_episode)
 
 
 def export(

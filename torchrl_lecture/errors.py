@@ -15,9 +15,9 @@ class UsageError(LectureError, ValueError):
 class TooManyRuns(UsageError):
     """They do not fit in memory together, but `fitting` of them would."""
 
-    def __init__(self, fitting: int) -> None:
+    def __init__(self, fitting: int, needed: float) -> None:
         super().__init__(f"Only {fitting:,} of these runs fit in memory at once; set group_size.")
-        self.fitting = fitting
+        self.fitting, self.needed = fitting, needed  # runs, and bytes for all
 
 
 class TrainingError(LectureError, RuntimeError):

@@ -20,8 +20,10 @@ def make(name: str, render_mode: None = None, **settings: Any) -> gym.Env[Any, A
     from .envs.as_gym import ProblemEnv
 
     config = compose_groups({"env": name})
-    config["env"] |= settings
-    if "id" in config["env"]:  # Gymnasium's own
+    own = {key: value for key, value in settings.items() if key in config["env"]}
+    config["env"] |= own if "id" in config["env"] else settings
+    if "id" in config["env"]:  # Gymnasium's own, which takes the other settings
+        config["env"]["kwargs"] |= {key: settings[key] for key in settings.keys() - own}
         made = gym.make(config["env"]["id"], disable_env_checker=True, **config["env"]["kwargs"])
         env, limit = made.unwrapped, made.spec and made.spec.max_episode_steps
     else:

@@ -12,15 +12,16 @@ presets:
   - when: {algo: dqn, model: mlp}
     set:
       steps: 120000
-      gamma: 0.98
+      gamma: 0.99
       model.hidden: [64, 64]
+      algo.target: double
       algo.dueling: true
-      algo.n: 6
-      algo.replay: 20000
+      algo.n: 12
+      algo.replay: 30000
       algo.round: 128
-      algo.updates: 24
+      algo.updates: 32
       algo.batch: 128
       algo.epsilon_span: 0.1
-      algo.epsilon_decay: 0.98
+      algo.epsilon_decay: 1.0
       algo.lr: 0.005
       algo.lr_decay: 1.0

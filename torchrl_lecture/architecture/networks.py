@@ -37,6 +37,7 @@ from ..models.normalise import Normalise
 from .bounds import estimate_bounds
 
 STATE_VALUES, ACTION_VALUES, POLICY = "v", "q", "policy"
+NUMBERS_TO_CHECK = 2**24
 
 
 @dataclass
@@ -168,7 +169,8 @@ class Networks:
         section = self.config["features"]
         low = np.array(section.get("low") or np.nan_to_num(self.spaces.low, neginf=-1.0))
         high = np.array(section.get("high") or np.nan_to_num(self.spaces.high, posinf=1.0))
-        shares = np.random.default_rng(0).random((64, self.spaces.dimensions))
+        count = int(np.clip(NUMBERS_TO_CHECK // self.basis.entries, 2, 64))
+        shares = np.random.default_rng(0).random((count, self.spaces.dimensions))
         categories = self.spaces.categories
         return np.where(categories > 0, np.floor(shares * categories), low + shares * (high - low))
 

@@ -6,7 +6,7 @@ from torch import nn
 from ..config.tree import Config
 from ..cores import usable_cores
 from ..errors import UsageError
-from ..losses import Rule
+from ..losses.rule import is_stepwise
 
 # In multiplications an update. Below these it is mostly overhead, which more hardware adds to.
 WORTH_THREADS = 2**25
@@ -27,7 +27,7 @@ def choose_engine(config: Config, loss: nn.Module, linear: bool) -> str:
     if algo["learner"] == "least_squares":
         return "least_squares"
     obstacles = {
-        "a loss written as a Rule": type(loss).forward is not Rule.forward,
+        "a loss written as a Rule": not is_stepwise(loss),
         "model=linear on fixed features": not linear,
         "optimizer=sgd": not is_plain_sgd(config),
         "algo.replay=0": algo.get("replay"),

@@ -23,6 +23,7 @@ from ..envs import Problem
 from ..errors import UsageError
 from ..kernels.random import Purpose
 from ..learners.learner import Learner, Setup
+from ..losses import Rule
 from ..models.runs import Runs
 from . import hardware
 from .labels import true_labels
@@ -67,6 +68,10 @@ def assemble(
     study, evaluating = Study(config), job_kind(config, problem) == EVALUATION
     head = head_of(config, problem.spaces, evaluating)
     loss = build_loss(config, objects, head, evaluating)
+    varied = varied_settings(loss, study, for_learner=head == POLICY)
+    if isinstance(loss, Rule) and varied:
+        rows = np.unique(np.column_stack(list(varied.values())), axis=0).tolist()
+        vars(loss)["variants"] = [dict(zip(varied, row, strict=True)) for row in rows]
     networks = Networks(config, problem.spaces, head, objects, problem)
     first = build_trainable(networks, loss, study.repeats[0])
     networks.check(first.model)
@@ -74,7 +79,7 @@ def assemble(
     engine = hardware.choose_engine(config, loss, linear)
 
     size = sum(parameter.numel() for parameter in first.parameters())
-    check_size(config, problem, engine, len(study), size)
+    check_size(config, problem, engine, len(study), size, evaluating)
     work = hardware.work_of_an_update(config, first.model, len(study))
     device = hardware.choose_device(config, engine, work, size)
     config["threads"] = hardware.choose_threads(config, engine, work, size)
@@ -88,7 +93,6 @@ def assemble(
     _, values = networks.basis.sparse(networks.sample_observations())
     fill_step_size(config, evaluating, max((values**2).sum(-1).max(), 1e-12))
 
-    varied = varied_settings(loss, study, for_learner=head == POLICY)
     lam = varied.get("lam", np.full(len(study), float(getattr(loss, "lam", 0.0))))
     if head == POLICY:
         lam = study.column("algo.lam")
@@ -135,7 +139,8 @@ def _optimizer(config: Config, objects: dict[str, Any]) -> Any:
     if hardware.is_plain_sgd(config):
         return {}
     section = config["optimizer"]
-    if section["name"] == "adam" and arguments("optimizer", section).keys() == {"betas", "eps"}:
+    is_adam = section.get("_target_") == "torch.optim.Adam" and section["name"] == "adam"
+    if is_adam and arguments("optimizer", section).keys() == {"betas", "eps"}:
         return arguments("optimizer", section)
     kind = recall("optimizer", section, objects) or locate("optimizer", section)
     settings = arguments("optimizer", section)

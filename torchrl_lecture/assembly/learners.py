@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from numba.core.errors import NumbaError
 
-from ..config.defaults import learns_policy
+from ..config.defaults import is_natural, learns_policy
 from ..config.tree import Config
 from ..errors import UsageError
 from ..learners.compiled import CompiledLearner
@@ -28,7 +28,7 @@ def build_learner(
     if engine == "compiled":
         try:
             return engine, CompiledLearner(setup)
-        except NumbaError as error:
+        except (NumbaError, KeyError) as error:  # the latter for a method of the rule's own
             cause = f"Numba cannot compile {type(setup.loss).__name__}.update"
             if config["engine"] == "compiled":
                 raise UsageError(
@@ -43,7 +43,7 @@ def _on_torch(setup: Setup) -> Learner:
     if algo.get("replay"):
         return ReplayLearner(setup)
     if algo["learner"] == "on_policy":
-        return NaturalLearner(setup) if "kl" in algo else OnPolicyLearner(setup)
+        return NaturalLearner(setup) if is_natural(algo) else OnPolicyLearner(setup)
     if algo["learner"] == "episodes":
         return EpisodeLearner(setup)
     return ReturnLearner(setup) if looks_forward(algo) else OnlineLearner(setup)

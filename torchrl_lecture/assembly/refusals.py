@@ -12,6 +12,7 @@ from ..config.defaults import in_rounds, learns_policy
 from ..config.tree import Config
 from ..envs import Problem
 from ..errors import UsageError
+from ..kernels import Array
 from ..learners.window import looks_forward
 from ..logs.log import Log
 from ..logs.playback import Playback
@@ -29,12 +30,19 @@ from ..losses import (
     Rule,
     TrueOnlineTD,
 )
+from ..losses.rule import is_stepwise
 from ..losses.targets import DOUBLE
 
 
 def refuse_if(condition: Any, message: str) -> None:
     if condition:
         raise UsageError(message)
+
+
+def _values(config: Config, loss: nn.Module, name: str) -> Array:
+    """Those that a setting of the loss takes in the study."""
+    grid, own = config["grid"], getattr(loss, name, config["algo"].get(name) or 0.0)
+    return np.atleast_1d(grid.get(f"algo.{name}", grid.get(f"loss.{name}", own)))
 
 
 def check_method(
@@ -60,7 +68,8 @@ def check_method(
         f"{name} needs model=linear on fixed features; for a network, use algo=td.",
     )
     refuse_if(
-        isinstance(loss, RecursiveLSTD) and (loss.ridge == 0 or config["device"] == "cuda"),
+        isinstance(loss, RecursiveLSTD)
+        and (0 in _values(config, loss, "ridge") or config["device"] == "cuda"),
         f"{name} needs algo.ridge above 0 and runs on the CPU; otherwise use algo=lstd.",
     )
     refuse_if(
@@ -112,7 +121,7 @@ def _check_timing(config: Config, loss: nn.Module, actor: Actor) -> None:
         forward and (type(loss) not in (TD, HuberTD, Regression) or actor.flips_coin),
         f"algo.n and algo.view=forward need a TD target, not {type(loss).__name__}; use algo=td.",
     )
-    lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
+    lam = _values(config, loss, "lam")
     carries = isinstance(loss, Rule) and ("memory" in loss.terms or np.any(loss.keeps_trace(lam)))
     refuse_if(
         carries and not forward and algo.get("batch", 1) != 1,
@@ -129,10 +138,9 @@ def _check_expected(config: Config, problem: Problem, loss: nn.Module, actor: Ac
     refuse_if(config["episodes"], "algo.expected=true plays no episodes; count sweeps with steps=.")
     if algo["learner"] != "online":
         return
-    lam = np.array(config["grid"].get("algo.lam", getattr(loss, "lam", 0.0)))
-    by_the_step = isinstance(loss, Rule) and type(loss).forward is Rule.forward
+    lam = _values(config, loss, "lam")
     refuse_if(
-        not by_the_step
+        not is_stepwise(loss)
         or actor.borrows
         or actor.flips_coin
         or algo["replay"]

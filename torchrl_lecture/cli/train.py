@@ -34,9 +34,13 @@ def run(words: Sequence[str]) -> int:
         help="a folder of your own configs",
     )
     parser.add_argument(
-        "--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop"
+        "--cfg", nargs="?", const="job", metavar="job", help="print the settings and stop"
     )
     arguments = parser.parse_intermixed_args(words)
+    if arguments.cfg and arguments.multirun:
+        parser.error("--cfg shows one job; leave out -m, and give one value for each key")
+    if arguments.cfg not in (None, "job"):  # a bare --cfg took the setting after it
+        arguments.settings.insert(0, arguments.cfg)
     config_dirs = [folder.resolve() for folder in arguments.config_dir]
 
     from ..config.request import Request

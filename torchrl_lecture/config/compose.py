@@ -14,7 +14,7 @@ from ..errors import UsageError, suggest
 from .check import check_config, checked
 from .defaults import defaults_for_a_log, is_all_angles, usual_features, usual_optimizer
 from .files import CONF, options
-from .groups import compose_groups, resolve_references
+from .groups import compose_groups, lineage, resolve_references
 from .objects import remember
 from .presets import preset_for
 from .request import Request
@@ -55,6 +55,7 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
     features_for = partial(usual_features, problem.spaces, angles, algo["learner"])
     preset = preset_for(
         config,
+        lineage(algo["name"], request.config_dirs)[0] or algo["name"],
         job_kind(config, problem),
         bool(problem.spaces.image),
         from_files | chosen | values,
@@ -163,12 +164,15 @@ def _set_by_users_files(config: Config, request: Request) -> dict[str, Any]:
     built_in = {
         g: config[g]["name"] for g in GROUPS if config[g] and config[g]["name"] in options(g)
     }
+    base, written = lineage(config["algo"]["name"], request.config_dirs)
+    built_in |= {"algo": base} if base else {}
     plain = flatten(compose_groups(built_in))
     return {
         key: value
         for key, value in flatten(config).items()
         if key not in plain
         or plain[key] != value
+        or key in written
         or key.partition(".")[0] in set(GROUPS) - set(built_in)
         if key not in GROUPS
     }

@@ -19,6 +19,16 @@ def learns_policy(algo: Config) -> bool:
     return algo["learner"] in ("episodes", "on_policy", "off_policy")
 
 
+def is_natural(algo: Config) -> bool:
+    """Whether the policy moves by natural steps, whose size `kl` bounds."""
+    return "kl" in algo
+
+
+def clock_of(config: Config) -> str:
+    """The key that gives the job's length."""
+    return "episodes" if config["episodes"] else "steps"
+
+
 def in_rounds(algo: Config) -> bool:
     return bool(algo["learner"] == "on_policy" or algo.get("replay")) and not algo.get("expected")
 

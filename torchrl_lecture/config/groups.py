@@ -58,6 +58,19 @@ def _composed(choices: tuple[Any, ...], config_dirs: tuple[Path, ...], edits: An
     return dict(config)
 
 
+def lineage(name: str, config_dirs: Sequence[Path]) -> tuple[str | None, set[str]]:
+    """The built-in algorithm that a user's file builds on, and the keys that their files set."""
+    files = [file for folder in config_dirs if (file := folder / "algo" / f"{name}.yaml").is_file()]
+    if not files or name in options("algo"):
+        return name if name in options("algo") else None, set()
+    settings = yaml.safe_load(files[0].read_text("utf-8")) or {}
+    base, keys = None, {f"algo.{key}" for key in settings}
+    for parent in settings.get("defaults", ()):
+        found, more = lineage(str(parent), config_dirs)
+        base, keys = found or base, keys | more
+    return base, keys
+
+
 def resolve_references(config: Config) -> None:
     """Replace each ${key} in place. Paths stay as they were typed."""
     references = [

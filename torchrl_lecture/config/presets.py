@@ -31,12 +31,12 @@ REPLACES = {
 
 def preset_for(
     config: Config,
+    algo: str,
     job: str,
     image: bool,
     typed: dict[str, Any],
     usual_features: Callable[[str], str],
 ) -> dict[str, Any]:
-    algo = config["algo"]["name"]
     facts = {"algo": SAME_METHOD.get(algo, algo), "learner": config["algo"]["learner"], "job": job}
     facts |= {"expected": config["algo"].get("expected", False), "image": image}
     preset: dict[str, Any] = {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,9 +10,9 @@ import numpy as np
 
 from ..acting.actor import Actor
 from ..acting.lanes import Lanes, Limit
+from ..acting.policies import Policy
+from ..acting.predictors import Predictor
 from ..acting.rollout import Rollout
-from ..agent import Agent
-from ..config.defaults import episode_limit
 from ..envs import Problem
 from ..intervals import bootstrap_interval
 from ..kernels import Array
@@ -38,23 +37,21 @@ class Evaluation:
 
 
 def play(
-    agent: Agent,
+    policy: Policy,
+    predictor: Predictor,
     problem: Problem,
     episodes: int,
     seed: int,
-    sample: bool,
     epsilon: float,
     on_episode: Callable[[Array], None] | None = None,
 ) -> Evaluation:
     """`on_episode` gets each episode's transitions."""
-    problem = copy.copy(problem)
-    problem.time_limit = episode_limit(agent.config["eval"], problem)
-    actor = Actor.following(agent.acting_policy(sample, epsilon), runs=1)
+    actor = Actor.following(policy, runs=1)
     actor.schedule.epsilon[:] = epsilon
     returns = np.zeros(episodes)
     with closing(Lanes(problem, seed, Purpose.FRESH, np.zeros(1, int))) as lanes:
         capacity = problem.time_limit if on_episode else 0
-        rollout = Rollout(lanes, actor, agent.predictor(), capacity=capacity, episodic=True)
+        rollout = Rollout(lanes, actor, predictor, capacity=capacity, episodic=True)
         for episode in range(episodes):
             rollout.run(Limit(episodes=episode + 1), "the evaluation")
             returns[episode], lanes["return_sum"][0] = lanes["return_sum"][0], 0.0

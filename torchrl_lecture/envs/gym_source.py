@@ -37,9 +37,9 @@ def make_by_id(id: str, kwargs: dict[str, Any], wrappers: Sequence[Callable[[Env
     return env
 
 
-def from_object(env: Env, use_table: bool = True) -> Problem:
+def from_object(env: Env) -> Problem:
     """Training and evaluation need separate environments, so each gets a copy of `env`."""
-    return from_factory(lambda: copy.deepcopy(env), use_table)
+    return from_factory(lambda: copy.deepcopy(env))
 
 
 def from_factory(make: Callable[[], Env], use_table: bool = True) -> Problem:

@@ -8,7 +8,7 @@ import torch
 
 from ..data.batch import Sparse
 from ..kernels import Array
-from ..learners.design import scaled
+from ..learners.design import weighted
 from ..learners.least_squares import LSTDLearner
 
 
@@ -24,7 +24,7 @@ class Influence:
         design = self.design
         now = design.features(steps["obs"])
         traces = design.rows(steps, now, now, self.equations.loss.lam, self.trace).traces
-        self._add(scaled(traces, design.encoder.tensor(errors)), buckets)
+        self._add(weighted(traces, design.encoder.tensor(errors)), buckets)
         if starts.any():
             at_starts = design.mixed(design.features(steps["obs"][starts]), policy[starts])
             self._add(at_starts, np.full(starts.sum(), len(self.sums) - 1))

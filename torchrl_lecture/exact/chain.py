@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..envs import FiniteMDP
+from ..errors import UsageError
 from ..kernels import Array
 from .solve import discounted_sum
 
@@ -33,6 +34,8 @@ class Chain:
         action_values: bool = False,
     ) -> None:
         if policy is None:
+            if mdp.policy is None:
+                raise UsageError(f"{type(mdp).__name__} has no policy of its own; pass policy=.")
             policy, behaviour = mdp.policy, mdp.behaviour if behaviour is None else behaviour
         self.mdp, self.gamma, self.action_values = mdp, gamma, action_values
         self.policy = np.broadcast_to(np.asarray(policy, float), mdp.legal.shape)

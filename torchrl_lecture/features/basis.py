@@ -1,5 +1,6 @@
 """What every basis has in common."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import ClassVar
@@ -11,6 +12,7 @@ from ..errors import UsageError
 from ..kernels import Array, Compilable, Frozen, compile_kernel, dispatch, kernel
 
 MAX_FEATURES = 2**27
+MAX_COMPUTED = 2**22  # for one observation
 
 encode = dispatch("encode")
 
@@ -28,15 +30,19 @@ class Basis(Compilable):
     changes_nothing = False  # the features are the observation
 
     def __init__(self, size: int, active: int | None = None, actions: int = 0) -> None:
-        if size > MAX_FEATURES:
-            raise UsageError(
-                f"These {type(self).__name__} features would number {size:,}, above the limit of "
-                f"{MAX_FEATURES:,}; choose fewer, or model=mlp."
-            )
+        self.check_size(size, MAX_FEATURES)
         self.size = size
         self.active = size if active is None else active
         self.dense, self.actions = active is None, actions
         self.entries = self.active * max(actions, 1)
+
+    def check_size(self, size: int, limit: int) -> None:
+        if size > limit:
+            count = f"{size:,}" if size < 10**18 else f"about 10^{math.log10(size):.0f}"
+            raise UsageError(
+                f"These {type(self).__name__} features would number {count}, above the limit of "
+                f"{limit:,}; choose fewer, or model=mlp."
+            )
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
         """Write the index and the value of each of the `active` features of `obs`."""
@@ -64,6 +70,7 @@ class BoxBasis(Basis):
     """A basis on observations scaled so that the box from `low` to `high` is the unit cube."""
 
     def __init__(self, low: ArrayLike, high: ArrayLike, size: int, active: int | None = None):
+        self.check_size(active or size, MAX_COMPUTED)
         super().__init__(size, active)
         self.low = np.array(low, float)
         width = np.array(high, float) - self.low

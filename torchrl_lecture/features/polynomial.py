@@ -1,7 +1,6 @@
 """All monomials up to a total degree."""
 
 import math
-from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -14,15 +13,14 @@ class Polynomial(BoxBasis):
 
     def __init__(self, low: Array, high: Array, degree: int = 2) -> None:
         super().__init__(low, high, size=math.comb(len(low) + degree, degree))
-        monomials = [
-            factors
-            for count in range(degree + 1)
-            for factors in combinations_with_replacement(range(len(low)), count)
-        ]
-        # Each monomial is an earlier one times one more factor.
-        position = {factors: i for i, factors in enumerate(monomials)}
-        self.parent = np.array([position[factors[:-1]] for factors in monomials])
-        self.factor = np.array([factors[-1] if factors else 0 for factors in monomials])
+        # Each monomial is an earlier one times one more factor, no lower than that one's last.
+        self.parent, self.factor = np.zeros((2, self.size), np.int64)
+        parent, made = 0, 1
+        while made < self.size:
+            factors = range(self.factor[parent], len(low))
+            self.parent[made : made + len(factors)] = parent
+            self.factor[made : made + len(factors)] = factors
+            parent, made = parent + 1, made + len(factors)
 
     def encode(self, obs: Array, indices: Array, values: Array) -> None:
         values[0] = 1.0

@@ -79,7 +79,7 @@ class Design:
         else:
             differences = onward.add_(x)
 
-        traces = x if (steps["rho"] == 1).all() else scaled(x, tensor(steps["rho"]))
+        traces = x if (steps["rho"] == 1).all() else weighted(x, tensor(steps["rho"]))
         if lam > 0:
             rows = self.dense(traces).cpu().numpy().copy()
             args = rows, self.gamma * lam * steps["trace_ratio"], trace
@@ -112,7 +112,7 @@ class Design:
             matrix.addmm_(z.T, v)
 
 
-def scaled(rows: Features, factors: Tensor) -> Features:
+def weighted(rows: Features, factors: Tensor) -> Features:
     if isinstance(rows, Sparse):
         return Sparse(rows.indices, rows.values * factors[:, None])
     return rows * factors[:, None]

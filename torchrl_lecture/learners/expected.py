@@ -21,7 +21,7 @@ from ..kernels import Array, Frozen, compile_kernel
 from ..losses import EmphaticTD, Regression, Step
 from ..losses.rule import dual_penalty
 from .learner import Learner, Setup
-from .online import settings_by_run
+from .online import rule_for_all_runs
 from .optimiser import optimiser_for
 
 
@@ -111,7 +111,7 @@ class ExpectedLearner(OptimisingSweepLearner):
             self.memory = tensor(arriving[source])
         features = setup.encoder(mdp.observations)
         self.features = each_tensor(lambda x: x.expand(len(self.runs), *x.shape), features)
-        self.settings = settings_by_run(setup)
+        self.rule = rule_for_all_runs(setup)
         self.traced = bool(np.any(setup.loss.keeps_trace(setup.lam)))
         self._solvers: dict[float, Any] = {}
 
@@ -136,7 +136,7 @@ class ExpectedLearner(OptimisingSweepLearner):
             memory=self.memory,
             dual=dual,
         )
-        update = type(self.setup.loss).update(self.settings, step)
+        update = self.rule.update(step)
         update = update if self.traced else update.without_trace()
 
         def mean(coefficient: Any) -> Tensor:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..config.defaults import is_natural
 from ..data.batch import each_tensor
 from ..envs import FiniteMDP
 from ..exact import Chain
@@ -37,7 +38,7 @@ class ExpectedPolicyLearner(OptimisingSweepLearner):
             eta = discounted_sum(chain.step.T, mdp.start, setup.gamma)
             visits[run], advantages[run] = (eta[:, None] * policy)[mdp.legal], advantage[mdp.legal]
         columns = self.pairs | {"advantage": tensor(advantages)}
-        if "kl" in setup.algo:
+        if is_natural(setup.algo):
             natural_step(setup, columns, tensor(visits / visits.sum(axis=1, keepdims=True)), due)
             return
         gain = (tensor(visits * advantages) * self.runs.call(log_probs, columns, True, due)).sum()

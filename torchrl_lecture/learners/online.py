@@ -1,8 +1,8 @@
 """The torch engine's step-by-step learner: any model, any loss, any optimiser."""
 
+import copy
 from dataclasses import replace
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..data.batch import Batch
 from ..kernels import Array
 from ..losses import Rule
-from ..losses.rule import Predictions, make_step, surrogate
+from ..losses.rule import Predictions, is_stepwise, make_step, surrogate
 from ..models.runs import Runs
 from .learner import RolloutLearner, Setup
 from .optimiser import optimiser_for
@@ -30,10 +30,11 @@ def predictions_of(model: nn.Module, rule: Rule, columns: dict[str, Any]) -> Pre
     return rule.predict(model, Batch(**columns))
 
 
-def settings_by_run(setup: Setup) -> SimpleNamespace:
-    """A stand-in for the rule as `self`, with a column of values for each setting that varies."""
-    varied = {k: setup.encoder.tensor(v[:, None]) for k, v in setup.runs.settings.items()}
-    return SimpleNamespace(**(setup.loss.numbers() | varied))
+def rule_for_all_runs(setup: Setup) -> Rule:
+    """The rule, with a column of values for each setting that varies."""
+    rule: Rule = copy.copy(setup.loss)
+    vars(rule).update({k: setup.encoder.tensor(v[:, None]) for k, v in setup.runs.settings.items()})
+    return rule
 
 
 class OnlineLearner(RolloutLearner):
@@ -43,9 +44,9 @@ class OnlineLearner(RolloutLearner):
         super().__init__(setup)
         self.rollout = setup.rollout(capacity=setup.algo["batch"])
         self.optimiser = optimiser_for(setup)
-        self.is_rule = type(setup.loss).forward is Rule.forward
+        self.is_rule = is_stepwise(setup.loss)
         self.traced = self.is_rule and bool(np.any(setup.loss.keeps_trace(setup.lam)))
-        self.settings = settings_by_run(setup) if self.is_rule else None
+        self.rule = rule_for_all_runs(setup)
         self.trace = torch.zeros_like(self.runs.weights[:, : self.runs.trained_size * self.traced])
         self.memory = self.runs.weights.new_zeros(len(self.runs), 1)
         self._gradient = setup.taped(
@@ -79,9 +80,7 @@ class OnlineLearner(RolloutLearner):
             trace = torch.where(ongoing, self.trace, 0.0)
             carried["overlap"] = (trace * slope).sum(dim=1, keepdim=True)
 
-        update = type(self.setup.loss).update(
-            self.settings, make_step(predictions, batch, **carried)
-        )
+        update = self.rule.update(make_step(predictions, batch, **carried))
         if "memory" in carried:
             self.memory.copy_(torch.where(stepped, update.memory, self.memory))
         if not self.traced:

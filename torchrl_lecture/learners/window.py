@@ -23,7 +23,7 @@ class Window(Compilable):
     def __init__(self, setup: Setup) -> None:
         n = setup.algo.get("n", 1)
         self.slides = n > 1
-        self.capacity = n if self.slides else LONGEST_WINDOW
+        self.capacity = n if self.slides or not looks_forward(setup.algo) else LONGEST_WINDOW
         self.capacity = min(self.capacity, setup.lanes.problem.time_limit or self.capacity)
         self.gamma = setup.gamma
         takes_lam = setup.algo.get("view") == "forward" and hasattr(setup.loss, "lam")

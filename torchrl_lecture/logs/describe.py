@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..kernels import Array
 from .rows import MOST_ACTIONS, Source, Spool
 
-LARGEST_TABLE = 2**22
+MOST_STATES = 2**22
 
 
 def periods_of(settings: dict[str, Any], dimensions: int) -> Array:
@@ -48,11 +48,11 @@ def spaces_of(spool: Spool, source: Source, settings: dict[str, Any]) -> Spaces:
             if states and ((seen % 1).any() or (periods % 1).any()):
                 states = None
             states = states and [np.union1d(*pair) for pair in zip(states, seen.T, strict=True)]
-            if states and math.prod(map(len, states)) > LARGEST_TABLE:
+            if states and math.prod(map(len, states)) > MOST_STATES:
                 states = None
     if wish and not states:
         raise UsageError(
-            f"These observations are not whole numbers, or have over {LARGEST_TABLE:,} "
+            f"These observations are not whole numbers, or have over {MOST_STATES:,} "
             "combinations; set data.discrete=false."
         )
 

@@ -13,6 +13,8 @@ read Q(s, a) for V(s).
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -80,6 +82,7 @@ class Rule(Loss):
     """A subclass writes `update`. Its settings must be numbers."""
 
     target = SAMPLED  # the job sets this, and gives a rule that uses y(s) its `dual` network
+    variants = (dict[str, float](),)  # and the values of the settings that a grid varies
 
     def update(self, step: Step) -> Update:
         raise NotImplementedError
@@ -127,17 +130,23 @@ class Rule(Loss):
     @cached_property
     def terms(self) -> frozenset[str]:
         """The fields of Update that this rule uses. Engines skip the work for the others."""
-        named = vars(self._try_out()).items()
         defaults = vars(Update())
+        named = [item for update in self._try_outs() for item in vars(update).items()]
         return frozenset(k for k, v in named if isinstance(v, Tensor) or v != defaults[k])
 
     def keeps_trace(self, lam: Any) -> Any:
         """Whether z outlives its step, for one value of λ or an array of them."""
-        decays_anyway = (
-            getattr(self, "lam", 0) == 0 and torch.as_tensor(self._try_out().decay).any()
-        )
-        uses_decay = "decay" in self.terms and "trace" in self.terms
-        return uses_decay & ((lam != 0) | bool(decays_anyway) | (not hasattr(self, "lam")))
+        if not {"decay", "trace"} <= self.terms:
+            return (lam != 0) & False
+        decays = (torch.as_tensor(update.decay).any() for update in self._try_outs(lam=0.0))
+        return (lam != 0) | any(decays)
+
+    def _try_outs(self, **fixed: float) -> Iterator[Update]:
+        """An update for each setting of the study, as a term may be 0 in only some of them."""
+        for settings in self.variants:
+            variant = copy.copy(self)
+            vars(variant).update(settings | fixed)
+            yield variant._try_out()
 
     def _try_out(self) -> Update:
         inputs = torch.linspace(0.1, 0.9, 2 * len(Step._fields)).view(-1, 2)
@@ -148,6 +157,11 @@ class Rule(Loss):
                 f"{type(self).__name__}.update fails on tensors ({one_line(error)}); use "
                 "arithmetic, `where` and `clip`, and no `if` on a prediction."
             ) from error
+
+
+def is_stepwise(loss: nn.Module) -> bool:
+    """Whether `update` says all that the loss does."""
+    return type(loss).forward is Rule.forward
 
 
 def make_step(predictions: Predictions, batch: Batch, **carried: Tensor) -> Step:

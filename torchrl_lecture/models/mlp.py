@@ -8,6 +8,7 @@ from torch import nn
 from ..errors import UsageError, suggest
 
 ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "elu": nn.ELU, "silu": nn.SiLU}
+MOST_WEIGHTS = 2**28
 
 
 class MLP(nn.Sequential):
@@ -19,6 +20,12 @@ class MLP(nn.Sequential):
                 f"Unknown model.activation={activation}; {suggest(activation, ACTIVATIONS)}"
             )
         widths = [inputs, *hidden]
+        weights = sum(before * after for before, after in pairwise([*widths, outputs]))
+        if weights > MOST_WEIGHTS:
+            raise UsageError(
+                f"This MLP would have {weights:,} weights, above the limit of {MOST_WEIGHTS:,}; "
+                "lower model.hidden, or use fewer features."
+            )
         layers: list[nn.Module] = []
         for before, after in pairwise(widths):
             layers += [nn.Linear(before, after), ACTIVATIONS[activation]()]

@@ -67,7 +67,9 @@ class Recorder:
                 sketches(self.landscape).items() if thorough and self.landscape else ()
             ):
                 self.board.main.image(position, tag, picture)
-        self._keep_best(values[:, names.index(self.score)] * SCORES[self.score])
+        scores = values[:, names.index(self.score)] * SCORES[self.score]
+        # A log's returns are those of whoever made it, and say nothing about the weights.
+        self._keep_best(np.full_like(scores, position) if self.job.config["data"] else scores)
         self.position, self.reporting = position, lanes.alive
         lanes["return_sum"][:], lanes["return_count"][:] = 0.0, 0
 

@@ -60,7 +60,7 @@ def train_folder(
 
     from ..assembly.idle import check_idle
     from ..assembly.job import assemble
-    from ..config.problem import EVALUATION, job_kind
+    from ..config.problem import CONTROL, EVALUATION, job_kind
     from ..measures.choose import measures_for
     from ..storage.checkpoints import read_last_good
     from .recorder import Recorder
@@ -84,7 +84,7 @@ def train_folder(
 
     folder = folder or fresh_folder(config)
     trainer = Trainer(job, Recorder(job, measures, folder), folder, console)
-    config["job"] = "control" if job.policy is None else "evaluation"
+    config["job"] = CONTROL if job.policy is None else EVALUATION
     stored = stored_form(config)
     saved = read_last_good(folder.checkpoints, console.notify) if resuming else None
     if saved:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..config.compose import compose
+from ..config.defaults import clock_of
 from ..config.groups_of_runs import config_of, parts_of
 from ..config.request import Request
 from ..config.resume import is_changeable, resumed_config
@@ -52,6 +53,10 @@ def _start(
                 )
         except TooManyRuns as crowded:
             config["group_size"] = crowded.fitting
+            console.notify(
+                f"All runs at once would need about {crowded.needed / 2**30:,.1f} GiB, so they "
+                f"train in groups of {crowded.fitting:,}."
+            )
     folder = folder or fresh_folder(config)
     folder.create(stored_form(config))
     try:
@@ -110,6 +115,6 @@ def _in_groups(config: Config, request: Request, folder: RunFolder, console: Con
 
 def _at_its_end(config: Config, summary: dict[str, Any]) -> bool:
     """False for an extension that was killed before it wrote a summary of its own."""
-    clock = "episodes" if config["episodes"] else "steps"
+    clock = clock_of(config)
     stopped = all(run["status"] == "diverged" for run in summary["runs"])
     return bool(summary[clock] >= (config[clock] or 0) or stopped)

@@ -15,6 +15,7 @@ from llvmlite.binding import get_host_cpu_name
 from ..acting.lanes import NEVER, Limit
 from ..acting.pace import Pace
 from ..assembly.job import Job
+from ..config.defaults import clock_of
 from ..data.records import fill_records
 from ..kernels.compiler import seconds_compiling
 from ..storage.checkpoints import write_checkpoint
@@ -31,7 +32,7 @@ class Trainer:
     def __init__(self, job: Job, recorder: Recorder, folder: RunFolder, console: Console) -> None:
         self.job, self.recorder, self.folder, self.console = job, recorder, folder, console
         self.config, self.learner, self.lanes = job.config, job.learner, job.setup.lanes
-        self.clock = "episodes" if self.config["episodes"] else "steps"
+        self.clock = clock_of(self.config)
         self.length = self.config[self.clock]
         self.pace = Pace()
         self.train_seconds = 0.0
