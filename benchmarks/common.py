@@ -18,6 +18,7 @@ import torchrl_lecture as rl
 
 HERE = Path(__file__).resolve().parent
 TRAIN = [sys.executable, str(HERE.parent / "train.py")]
+COMMAND = [sys.executable, "-c", "import torchrl_lecture.cli.main as m; m.console_script()"]
 SCRATCH = tempfile.TemporaryDirectory(prefix="benchmarks-")
 
 
@@ -72,6 +73,16 @@ def wall_seconds(command: list[str], **options: object) -> float:
     started = time.perf_counter()
     subprocess.run(command, capture_output=True, **{"check": True} | options)
     return time.perf_counter() - started
+
+
+def peak_megabytes(words: str) -> int:
+    # Through a small process, as a child's peak memory counts what it inherits.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(-1).ru_maxrss)"
+    )
+    command = [TRAIN[0], "-c", script, *TRAIN, *words.split(), f"out={fresh_folder()}"]
+    return int(subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1]) // 1024
 
 
 def spread(values: list[float]) -> str:

@@ -6,13 +6,11 @@ use means an empty compilation cache.
 
 import os
 import sys
-import time
 
-import gymnasium as gym
 import numpy as np
-import torch
 
-from .common import TRAIN, Table, agent_of, fresh_folder, rate, train, wall_seconds
+from . import floors
+from .common import COMMAND, TRAIN, Table, fresh_folder, rate, train, wall_seconds
 
 IMPORT_TORCH = [sys.executable, "-c", "import torch"]
 WALK = "algo=td env=random_walk_19 steps=1000 log.every=100"
@@ -32,8 +30,7 @@ def first_use() -> float:
 
 
 def command(*words: str):
-    script = "from torchrl_lecture.cli.main import console_script; console_script()"
-    return lambda: wall_seconds([sys.executable, "-c", script, *words], check=False)
+    return lambda: wall_seconds([*COMMAND, *words], check=False)
 
 
 def run(table: Table) -> None:
@@ -84,14 +81,15 @@ def run(table: Table) -> None:
         "SARSA(0.9), stepped in Python",
         f"{car} env=gym env.id=MountainCar-v0 steps=2e5",
         "`env.step`",
-        bare_step(),
+        1e6 * floors.gymnasium_step(),
         2,
     )
     lstd = "env=mountain_car policy=random features=fourier log.every=1e9 eval.every=1e9"
     for order, steps in ((15, 400_000), (31, 100_000)):
         size = (order + 1) ** 2
+        product = min(floors.product(size, threads) for threads in (1, os.cpu_count()))
         words = f"algo=lstd {lstd} features.order={order} steps={steps}"
-        compare(f"LSTD, {size:,} dense features", words, "A float64 product", product(size), 2)
+        compare(f"LSTD, {size:,} dense features", words, "A float64 product", 1e6 * product, 2)
 
     table.header("Recursive LSTD, features", "µs a step", "ns a step, over d²")
     for order in (7, 15, 23, 31):
@@ -101,36 +99,6 @@ def run(table: Table) -> None:
         )
         table.row(size, cost, 1000 * cost / size**2)
 
-    table.header("`agent.act`", "µs")
-    for words in ("algo=sarsa env=mountain_car", "algo=ppo env=cartpole", "algo=sac env=pendulum"):
-        agent = agent_of(train(f"{words} steps=10"))
-        obs, started = agent.spaces.in_gymnasium()[0].sample(), time.perf_counter()
-        for _ in range(10_000):
-            agent.act(obs)
-        table.row(f"`{words}`", 100 * (time.perf_counter() - started))
-
 
 def microseconds(words: str) -> float:
     return 1e6 / np.median([rate(train(words)) for _ in range(3)])
-
-
-def bare_step(steps: int = 200_000) -> float:
-    env = gym.make("MountainCar-v0")
-    env.reset(seed=0)
-    started = time.perf_counter()
-    for step in range(steps):
-        if any(env.step(step % 3)[2:4]):
-            env.reset()
-    return 1e6 * (time.perf_counter() - started) / steps
-
-
-def product(size: int, rows: int = 8192) -> float:
-    """Microseconds a row, with the better of one thread and all."""
-    left, right = torch.randn(2, rows, size, dtype=torch.float64)
-    best = np.inf
-    for threads in (1, os.cpu_count()) * 3:
-        torch.set_num_threads(threads)
-        started = time.perf_counter()
-        left.T @ right
-        best = min(best, time.perf_counter() - started)
-    return 1e6 * best / rows

@@ -95,7 +95,11 @@ def learning(result: "rl.Result") -> float:
     features = seconds(lambda: basis.sparse(states)) / len(states)
     if algo["learner"] == "least_squares":
         solver = rank_one_update if algo["loss"] == "rlstd" else product
-        return steps * (features + solver(basis.size * outputs))
+        rows = steps
+        if agent.config["job"] == "control":  # each solve goes through all the data again
+            ends = np.minimum(np.arange(0, steps, algo["round"]) + algo["round"], steps)
+            rows = algo["solves"] * np.minimum(ends, algo["memory"]).sum()
+        return rows * (features + solver(basis.size * outputs))
     if algo["learner"] == "online" and not algo["replay"] and "hidden" not in agent.config["model"]:
         return steps * 2 * features  # a dot product and an update cost no less than encoding
 

@@ -5,7 +5,6 @@ Coverage: 200 logs each of the five-state walk with noisy rewards, under a fair 
 whole processes on Parquet files of the ring, with 63 Fourier features and `data.intervals=false`.
 """
 
-import subprocess
 import time
 
 import gymnasium as gym
@@ -16,7 +15,7 @@ import pyarrow.parquet
 
 import torchrl_lecture as rl
 
-from .common import TRAIN, Table, agent_of, fresh_folder, gymnasium_score, train
+from .common import Table, agent_of, fresh_folder, gymnasium_score, peak_megabytes, train
 
 
 def written(**columns: object) -> str:
@@ -118,21 +117,11 @@ def run(table: Table) -> None:
 
     table.header("Rows", "Seconds", "Rows a second", "Peak memory, MB")
     for rows in (10_000, 1_000_000, 10_000_000):
-        words = (
-            f"algo=lstd {ring_log(rows)} features.order=31 data.intervals=false "
-            f"out={fresh_folder()}"
-        )
+        words = f"algo=lstd {ring_log(rows)} features.order=31 data.intervals=false"
         started = time.perf_counter()
-        # Through a small process, as a child's peak memory counts what it inherits.
-        script = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-            "print(resource.getrusage(-1).ru_maxrss)"
-        )
-        peak = subprocess.run(
-            [TRAIN[0], "-c", script, *TRAIN, *words.split()], check=True, capture_output=True
-        ).stdout.split()[-1]
+        peak = peak_megabytes(words)
         seconds = time.perf_counter() - started
-        table.row(f"{rows:,}", seconds, rows / seconds, int(peak) // 1024)
+        table.row(f"{rows:,}", seconds, rows / seconds, peak)
 
 
 def cartpole_log() -> str:

@@ -1,7 +1,8 @@
 """Every algorithm on every environment with every model
 
 Each combination trains for a few steps or is refused in one sentence; none may end in a traceback.
-Kernels run as plain Python, so that nothing is compiled.
+For all of them, kernels run as plain Python. A cover then goes through Numba: every algorithm meets
+every model and every kind of environment, and every environment meets every model.
 """
 
 import contextlib
@@ -22,6 +23,7 @@ from .common import Table, fresh_folder
 
 ALGOS, MODELS = options("algo"), ["linear", "mlp", "cnn"]
 ENVS = sorted(set(options("env")) - {"gym", "custom"})
+KINDS = ["chain_walk", "cartpole", "control_ring", "blackjack", "pendulum"]  # of dynamics
 FEW_STEPS = (
     "steps=8 log.every=8 eval.every=8 eval.episodes=1 eval.max_steps=3 progress=false threads=1 "
     "algo.round=4 algo.copies=2 algo.warmup=0 algo.updates=1 algo.epochs=1 algo.solves=1 "
@@ -54,7 +56,20 @@ def tabulate(table: Table, combinations: object) -> None:
         table.row(result, count, result in ("trained", "refused"))
 
 
+def cover() -> list[tuple[str, str, str]]:
+    """The third choice takes turns. The CNN is refused but on an image, so it has pairs apart."""
+    plain = MODELS[:2]
+    return [
+        *((a, e, plain[(i + k) % 2]) for i, a in enumerate(ALGOS) for k, e in enumerate(KINDS)),
+        *((algo, "pacman_image", "cnn") for algo in ALGOS),
+        *itertools.product(["td"], ENVS, MODELS),
+    ]
+
+
 def run(table: Table) -> None:
+    table.say("\n## The cover, compiled")
+    tabulate(table, cover())
+    table.say("\n## Every combination, as plain Python")
     numba.config.DISABLE_JIT = True
     try:
         tabulate(table, itertools.product(ALGOS, ENVS, MODELS))

@@ -103,7 +103,7 @@ def test_someone_elses_folder_runs_no_code_without_trust(train, group, section):
 @pytest.mark.parametrize(
     ("job", "size"),
     [
-        ("algo=td features=fourier features.order=9 env=pacman", "100,000,000,000,000,000,000"),
+        ("algo=td features=fourier features.order=9 env=pacman", r"about 10\^20"),
         ("algo=lstd env=mountain_car features=tiles features.tiles=204", "GiB"),
         ("algo=dqn env=pacman_image algo.replay=1e9", "replay buffer of 1,000,000,000 steps"),
         ("algo=td env=cartpole algo.tau=0.5", "no effect"),

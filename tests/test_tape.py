@@ -25,6 +25,7 @@ JOBS = [
     f"algo=sac env=pendulum {SMALL} {REPLAY} model.activation=elu",
     f"algo=tdrc env=boyan {SMALL}",
     f"algo=etd env=boyan {SMALL} algo.lam=0.5",
+    f"algo=a2c env=cartpole {SMALL} algo.copies=2 algo.round=8 algo.normalise=true",
     f"algo=double_q env=taxi {SMALL}",
 ]
 

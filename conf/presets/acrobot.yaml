@@ -33,16 +33,20 @@ presets:
   - when: {algo: dqn, model: mlp}
     set:
       steps: 100000
-      features: identity
-      model.hidden: [128, 128]
+      features: polynomial
+      features.degree: 2
+      features.low: [-1, -1, -1, -1, -1.3, -2.6]
+      features.high: [1, 1, 1, 1, 1.3, 2.6]
+      model.hidden: [64, 64]
+      model.activation: silu
       algo.target: double
       algo.dueling: true
       algo.n: 3
       algo.round: 128
       algo.updates: 48
       algo.batch: 128
-      algo.target_every: 48
+      algo.target_every: 64
       algo.epsilon_span: 0.1
-      algo.epsilon_decay: 0.9
+      algo.epsilon_decay: 0.98
       algo.lr: 0.002
       algo.lr_decay: 1.0

@@ -20,13 +20,13 @@ presets:
       steps: 1000000
   - when: {algo: ppo, model: mlp}
     set:
-      steps: 51200
+      steps: 40960
       model.hidden: [32, 32]
       algo.normalise: false
       algo.round: 128
-      algo.epochs: 6
+      algo.epochs: 4
       algo.entropy: 0.01
-      algo.lr: 0.004
+      algo.lr: 0.007
   - when: {algo: a2c, model: mlp}
     set:
       steps: 499712
@@ -40,19 +40,17 @@ presets:
       algo.lr: 0.004
   - when: {algo: dqn, model: mlp}
     set:
-      steps: 50000
+      steps: 49664
       features.low: [-2.4, -3.0, -0.21, -3.5]
       features.high: [2.4, 3.0, 0.21, 3.5]
       model.hidden: [64, 64]
-      algo.target: double
-      algo.dueling: true
-      algo.n: 8
-      algo.round: 128
-      algo.updates: 20
-      algo.batch: 128
-      algo.target_every: 20
+      gamma: 0.997
+      algo.n: 16
+      algo.round: 512
+      algo.updates: 32
+      algo.target_every: 32
       algo.epsilon_decay: 0.85
-      algo.lr: 0.006
+      algo.lr: 0.005
       algo.lr_decay: 1.0
   - when: {algo: reinforce}
     set: {model: mlp, steps: 200000, algo.discounted: false, algo.baseline: true}

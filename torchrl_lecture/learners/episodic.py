@@ -1,18 +1,20 @@
 """The torch engine's learners that wait for later rewards. Runs update when their own wait ends."""
 
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from ..data.batch import Batch
+from ..data.batch import Batch, each_tensor
 from ..data.returns import sums_of_rewards
 from ..errors import TrainingError
 from ..kernels import Array, compile_kernel
 from ..losses import Rule
 from .learner import RolloutLearner, Setup
-from .online import loss_value
+from .online import loss_gradient, loss_value
 from .optimiser import optimiser_for
 from .window import Window, attach_returns, slide
 
@@ -81,6 +83,14 @@ class ReturnLearner(WaitingLearner):
         self._frozen = self.window.freeze()
         self._attach = compile_kernel(attach_returns, self._frozen, lane, steps)
         self._slide = compile_kernel(slide, lane, steps, 0)
+        self._gradient = setup.taped(partial(loss_gradient, self.runs))
+
+    def descend(self, run: int, columns: dict[str, Any]) -> None:
+        if len(self.runs) > 1 or len(columns["reward"]) < self.setup.algo["batch"]:
+            super().descend(run, columns)
+            return
+        gradient = self._gradient(each_tensor(itemgetter(None), columns), None)
+        self.optimiser.step(np.array([run]), gradient, self.lanes["lr"])
 
     def learn(self, ready: Array) -> None:
         encoder, gamma, size = self.setup.encoder, self.setup.gamma, self.setup.algo["batch"]

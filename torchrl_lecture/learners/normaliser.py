@@ -18,16 +18,17 @@ LEAST_DEVIATION = 1e-6  # relative; a feature that varies less counts as a const
 
 class Moments:
     def __init__(self, runs: int, size: int) -> None:
-        self.table = torch.zeros(3, runs, size, dtype=torch.float64)
+        self.table = np.zeros((3, runs, size))
         self.count, self.mean, self.variance = self.table
 
     def add(self, samples: Tensor, ready: Array) -> None:
         """`samples` is [runs, N, size]."""
-        variance, mean = torch.var_mean(samples.double(), dim=1, correction=0)
-        rows, count = torch.from_numpy(ready), self.count + samples.shape[1]
-        share, shift = samples.shape[1] / count, mean.cpu() - self.mean
-        variance = torch.lerp(self.variance, variance.cpu(), share) + share * (1 - share) * shift**2
-        self.table[:, rows] = torch.stack([count, self.mean + share * shift, variance])[:, rows]
+        moments = torch.var_mean(samples.double(), dim=1, correction=0)
+        variance, mean = (moment.cpu().numpy() for moment in moments)
+        count = self.count + samples.shape[1]
+        share, shift = samples.shape[1] / count, mean - self.mean
+        variance = (1 - share) * (self.variance + share * shift**2) + share * variance
+        np.copyto(self.table, [count, self.mean + share * shift, variance], where=ready[:, None])
 
 
 class Normaliser:
@@ -50,13 +51,12 @@ class Normaliser:
             return
         features: Any = self.setup.encoder(steps["obs"])
         self.features.add(features.flatten(1, -2), ready)
-        mean, deviation = self.features.mean, self.features.variance.sqrt()
-        varies = deviation > LEAST_DEVIATION * mean.abs()
+        mean, deviation = self.features.mean, np.sqrt(self.features.variance)
+        varies = deviation > LEAST_DEVIATION * abs(mean)
+        spread = np.where(varies, deviation, np.maximum(abs(mean), 1.0))
         for centre, gain in self.layers:
-            centre.copy_(torch.where(varies, mean, 0.0))
-            gain.copy_(
-                torch.where(varies, deviation, mean.abs().clamp(min=1.0)).clamp(min=1e-8) ** -1
-            )
+            centre.copy_(torch.from_numpy(np.where(varies, mean, 0.0)))
+            gain.copy_(torch.from_numpy(1 / np.maximum(spread, 1e-8)))
 
     def scaled_rewards(self, steps: Array, ready: Array) -> Array:
         """Divided by the root mean square of the returns seen so far, if that is asked for."""
@@ -64,14 +64,14 @@ class Normaliser:
             return steps["reward"]
         returns = returns_of(steps, np.zeros(1), np.zeros(1), self.setup.gamma, 1.0)
         self.returns.add(torch.from_numpy(returns).view(len(steps), -1, 1), ready)
-        scale = (self.returns.variance + self.returns.mean**2).sqrt()[:, 0]
-        scale = torch.where(scale > 0, scale, 1.0)
-        self.reward_scale.copy_(scale)
-        return np.asarray(steps["reward"] / scale.numpy()[:, None, None])
+        scale = np.sqrt(self.returns.variance + self.returns.mean**2)[:, 0]
+        scale = np.where(scale > 0, scale, 1.0)
+        self.reward_scale.copy_(torch.from_numpy(scale))
+        return np.asarray(steps["reward"] / scale[:, None, None])
 
     def state(self) -> dict[str, Any]:
         return {"features": self.features.table, "returns": self.returns.table}
 
     def restore(self, saved: dict[str, Any]) -> None:
-        self.features.table.copy_(saved["features"])
-        self.returns.table.copy_(saved["returns"])
+        self.features.table[:] = saved["features"].numpy()
+        self.returns.table[:] = saved["returns"].numpy()

@@ -10,9 +10,12 @@ from torch import Tensor
 from ..data.batch import each_tensor
 from ..data.returns import returns_of, rewards_and_ends
 from ..kernels import Array
-from .learner import Setup
+from ..models.runs import RunFunction
+from .learner import OfReadyRuns, Setup
 from .minibatch import Columns, MinibatchLearner, minibatches
 from .natural import natural_step
+
+MOST_TAPED = 4096  # steps in a round of all runs; a larger tape would only cost memory
 
 
 class OnPolicyLearner(MinibatchLearner):
@@ -20,6 +23,13 @@ class OnPolicyLearner(MinibatchLearner):
         self.size = setup.algo["round"] * setup.lanes.copies
         self.batch = min(setup.algo["batch"] or self.size, self.size)
         super().__init__(setup, updates=setup.algo["epochs"] * self.size // self.batch)
+        self._estimates, self._values = (self._inference(part) for part in (_estimates, _values))
+
+    def _inference(self, function: RunFunction) -> OfReadyRuns:
+        def for_all(columns: Columns, ready: Array | None) -> Any:
+            return self.runs.call(function, columns, False, ready)
+
+        return self.setup.taped(for_all) if self.size * len(self.runs) <= MOST_TAPED else for_all
 
     def train_on(self, steps: Array, ready: Array) -> None:
         self.fit(self.with_advantages(steps, ready), ready)
@@ -28,8 +38,8 @@ class OnPolicyLearner(MinibatchLearner):
         """Generalised advantage estimation: Â = G^λ − V(s)."""
         setup, flat = self.setup, steps.reshape(len(steps), -1)
         columns = setup.encoder.choices(flat)
-        before = self.runs.call(_estimates, columns, False, ready)
-        values = before["value"].cpu().numpy().reshape(steps.shape)
+        value, log_prob = self._estimates(columns, ready).unbind(1)
+        values = value.cpu().numpy().reshape(steps.shape)
 
         # V(s′) is the next step's V(s), except where an episode or the round ends.
         next_values = np.roll(values, -1, axis=-1).reshape(flat.shape)
@@ -37,11 +47,9 @@ class OnPolicyLearner(MinibatchLearner):
         ends[..., -1] = True
         ends = ends.reshape(flat.shape) & ~flat["terminated"]
         run, places = np.arange(len(flat))[:, None], np.argsort(~ends, axis=1, kind="stable")
-        if count := ends.sum(axis=1).max():
-            places = places[:, :count]
-            asked = self.runs.call(
-                _values, setup.encoder(flat["next_obs"][run, places]), False, ready
-            )
+        if count := int(ends.sum(axis=1).max()):
+            places = places[:, : 2 ** (count - 1).bit_length()]  # few shapes, so few tapes
+            asked = self._values({"obs": setup.encoder(flat["next_obs"][run, places])}, ready)
             kept = next_values[run, places]
             next_values[run, places] = np.where(ends[run, places], asked.cpu().numpy(), kept)
 
@@ -59,7 +67,7 @@ class OnPolicyLearner(MinibatchLearner):
         return columns | {
             "returns": setup.encoder.tensor(returns.reshape(flat.shape)),
             "advantage": setup.encoder.tensor(advantage),
-            "old_log_prob": before["log_prob"],
+            "old_log_prob": log_prob,
         }
 
     def fit(self, columns: Columns, ready: Array, lr: Array | None = None) -> None:
@@ -85,12 +93,12 @@ class NaturalLearner(OnPolicyLearner):
         self.fit(columns, ready, np.full(len(ready), self.setup.algo["critic_lr"]))
 
 
-def _values(model: Any, loss: Any, features: Any) -> Tensor:
-    values: Tensor = loss.critic(features)
+def _values(model: Any, loss: Any, columns: Columns) -> Tensor:
+    values: Tensor = loss.critic(columns["obs"])
     return values.squeeze(-1)
 
 
-def _estimates(model: Any, loss: Any, columns: Columns) -> dict[str, Tensor]:
+def _estimates(model: Any, loss: Any, columns: Columns) -> Tensor:
+    """V(s), and log π(a|s)."""
     policy = model.distribution(columns["obs"], columns["legal"])
-    value = _values(model, loss, columns["obs"])
-    return {"value": value, "log_prob": policy.log_prob(columns["action"])}
+    return torch.stack([_values(model, loss, columns), policy.log_prob(columns["action"])])
