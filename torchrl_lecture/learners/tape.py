@@ -6,30 +6,23 @@ each bound to the memory that it reads and writes. It suits only code that does 
 inputs of one shape, so it is kept to this package's own models and losses.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..data.batch import each_tensor
 from ..models.mlp import ACTIVATIONS
+from .operations import Operation, Recorder, address, mapped, memory, tensors_in
 
-aten = torch.ops.aten
 Inputs = dict[str, Any]
 
 PLAIN_LAYERS = {nn.Sequential, nn.Linear, nn.Conv2d, nn.Flatten, *ACTIVATIONS.values()}
 HOOKS = ("_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks")
-READ_ONLY_A_SHAPE = {aten.zeros_like, aten.ones_like, aten.empty_like, aten.new_zeros}
-UNREPEATABLE = {
-    torch.Tag.data_dependent_output,
-    torch.Tag.dynamic_output_shape,
-    torch.Tag.nondeterministic_seeded,
-}
-THREADS_TO_BEAT_NUMPY = 8  # NumPy's tanh is seven times as fast as torch's on AMD processors
 
 
 def can_tape(module: nn.Module) -> bool:
@@ -54,26 +47,28 @@ class Taped:
         self._tapes: dict[tuple[torch.Size, ...], Tape] = {}
 
     def __call__(self, inputs: Inputs) -> Any:
-        tensors = list(_tensors_in(inputs.values()))
+        tensors = list(tensors_in(inputs.values()))
         shapes = tuple([tensor.shape for tensor in tensors])
-        if shapes in self._tapes:
-            return self._tapes[shapes].play(tensors)
-        self._tapes[shapes] = Tape(self.function, inputs)
-        return self._tapes[shapes].result
+        if shapes not in self._tapes:
+            self._tapes[shapes] = Tape(self.function, inputs)
+        return self._tapes[shapes].play(tensors)
 
 
 class Tape:
     def __init__(self, function: Callable[[Inputs], Any], inputs: Inputs) -> None:
-        """Runs `function` once, with the same result to the bit as `play` would give."""
+        """Recording has no effect, so a resumed run computes every update as the first run did."""
         inputs = each_tensor(partial(Tensor.clone, memory_format=torch.contiguous_format), inputs)
         with Recorder() as recorder:
-            self.result = _aliased(function(inputs))
-        slots = list(_tensors_in(inputs.values()))
-        self._calls, needed = _needed(recorder.operations, _memory([self.result]))
-        self._slots = [(i, slot) for i, slot in enumerate(slots) if _memory([slot]) & needed]
+            self.result = mapped(Tensor.detach, function(inputs))
+        recorder.undo()
+        operations = _needed(recorder.operations, memory([self.result]))
+        read = memory([one.inputs for one in operations] + [self.result])
+        slots = enumerate(tensors_in(inputs.values()))
+        self._slots = [(i, slot) for i, slot in slots if address(slot) in read]
+        self._calls = [one.as_call() for one in _sharing_memory(operations, memory([self.result]))]
 
     def play(self, tensors: list[Tensor]) -> Any:
-        with torch.inference_mode():
+        with torch.inference_mode(), np.errstate(all="ignore"):
             for i, slot in self._slots:
                 slot.copy_(tensors[i])
             for call in self._calls:
@@ -81,109 +76,52 @@ class Tape:
         return self.result
 
 
-class Operation(NamedTuple):
-    call: Callable[[], Any]
-    reads: set[int]  # addresses of memory, which the call keeps alive
-    writes: set[int]
-    in_place: bool
-
-
-class Recorder(TorchDispatchMode):
-    def __init__(self) -> None:
-        super().__init__()
-        self.operations: list[Operation] = []
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or torch imports its compiler, which takes a second
-
-    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        assert not UNREPEATABLE.intersection(op.tags), f"{op} cannot be played back"
-        kwargs = kwargs or {}
-        result = op(*args, **kwargs)
-        if op.is_view or torch.Tag.inplace_view in op.tags:
-            return result  # a view follows its base
-
-        # Aliases, since autograd goes on to change the originals' shapes and flags.
-        args, kwargs = _aliased(args), {key: _aliased(value) for key, value in kwargs.items()}
-        outputs = _aliased(result if isinstance(result, tuple) else (result,))
-        reads, writes = _memory([*args, *kwargs.values()]), _memory(outputs)
-        if op._schema.is_mutable:
-            self.operations.append(Operation(partial(op._op, *args, **kwargs), reads, writes, True))
-        elif not reads & writes:
-            call = _writing_into(outputs, op, args, kwargs)
-            call()
-            reads = set() if op.overloadpacket in READ_ONLY_A_SHAPE else reads
-            self.operations.append(Operation(call, reads, writes, False))
-        return result
-
-
-def _needed(operations: list[Operation], result: set[int]) -> tuple[list[Any], set[int]]:
-    """The calls on which the result or outside memory depends, less those that give constants,
-    and the memory that they read.
-    """
-    changed = set().union(*(one.writes for one in operations if one.in_place))
+def _needed(operations: list[Operation], result: set[int]) -> list[Operation]:
+    """Those on which the result or outside memory depends, less those that give constants."""
+    changed = memory([one.outputs for one in operations if one.in_place])
+    made = memory([one.outputs for one in operations if not one.in_place])
     constant: set[int] = set()
-    made: set[int] = set()
     for one in operations:
-        made |= set() if one.in_place else one.writes
-        if one.reads <= constant and not one.writes & changed:
-            constant |= one.writes
-    calls, needed = [], result | (changed - made)
+        if memory(one.inputs) <= constant and not memory(one.outputs) & changed:
+            constant |= memory(one.outputs)
+    kept, needed = [], result | (changed - made)
     for one in reversed(operations):
-        if (one.writes & needed) - constant:
-            calls.append(one.call)
-            needed |= one.reads
-    return calls[::-1], needed
+        if (memory(one.outputs) & needed) - constant:
+            kept.append(one)
+            needed |= memory(one.inputs)
+    return kept[::-1]
 
 
-def _writing_into(outputs: Any, op: Any, args: Any, kwargs: Any) -> Callable[[], Any]:
-    if op is aten.tanh.default and torch.get_num_threads() < THREADS_TO_BEAT_NUMPY:
-        return partial(np.tanh, args[0].numpy(), outputs[0].numpy())
-    if op in (aten.clone.default, aten._to_copy.default):
-        return partial(outputs[0].copy_, args[0])
-    if op is aten.relu.default:
-        return partial(torch.clamp_min, args[0], 0.0, out=outputs[0])
-    if variant := _out_variant(op):
-        names = [argument.name for argument in variant._schema.arguments if argument.is_out]
-        return partial(variant._op, *args, **kwargs, **dict(zip(names, outputs, strict=True)))
+def _sharing_memory(operations: list[Operation], result: set[int]) -> list[Operation]:
+    """Each output takes over memory that is no longer read, and so is still in the cache."""
+    last_use = {
+        at: i for i, one in enumerate(operations) for at in memory([one.inputs, one.outputs])
+    }
+    homes: dict[int, Any] = {}
+    free = defaultdict(list)  # by size
 
-    def compute_and_copy() -> None:
-        results = op(*args, **kwargs)
-        for output, fresh in zip(_tensors_in(outputs), _tensors_in([results]), strict=True):
-            output.copy_(fresh)
+    def release(addresses: set[int], step: int) -> None:
+        for at in addresses & homes.keys():
+            if last_use[at] == step:
+                free[homes[at].nbytes()].append(homes[at])
+                last_use[at] = -1
 
-    return compute_and_copy
+    for step, one in enumerate(operations):
+        if torch.Tag.pointwise in one.op.tags and not one.in_place:  # it may overwrite its input
+            unlike = [t for t in one.inputs if _layout(t) != _layout(one.outputs[0])]
+            release(memory(one.inputs) - memory(unlike), step)
+        for output in tensors_in([] if one.in_place else one.outputs):
+            if address(output) not in result:
+                spare = free[output.untyped_storage().nbytes()]
+                homes[address(output)] = spare.pop() if spare else output.untyped_storage()
+        release(memory([one.inputs, one.outputs]), step)
 
+    def move(tensor: Tensor) -> Tensor:
+        home = homes.get(address(tensor))
+        return tensor if home is None else tensor.new_empty(0).set_(home, *_layout(tensor)[1:])
 
-@cache
-def _out_variant(op: Any) -> Any:
-    """The overload that takes the same arguments and `out=`, if one was written by hand."""
-
-    def inputs(overload: Any) -> list[tuple[str, str]]:
-        return [(a.name, str(a.type)) for a in overload._schema.arguments if not a.is_out]
-
-    for name in op.overloadpacket.overloads():
-        other = getattr(op.overloadpacket, name)
-        takes_out = any(argument.is_out for argument in other._schema.arguments)
-        if takes_out and inputs(other) == inputs(op) and torch.Tag.generated not in other.tags:
-            return other
-    return None
+    return [one.moved(move) for one in operations]
 
 
-def _aliased(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_aliased(item) for item in value]
-    return value.detach() if isinstance(value, Tensor) else value
-
-
-def _tensors_in(values: Any) -> Iterator[Tensor]:
-    for value in values:
-        if isinstance(value, Tensor):
-            yield value
-        elif isinstance(value, list | tuple):
-            yield from _tensors_in(value)
-
-
-def _memory(values: Any) -> set[int]:
-    return {tensor.untyped_storage().data_ptr() for tensor in _tensors_in(values)} - {0}
+def _layout(tensor: Tensor) -> tuple[Any, ...]:
+    return tensor.dtype, tensor.storage_offset(), tensor.shape, tensor.stride()
