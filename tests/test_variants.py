@@ -54,6 +54,13 @@ def test_an_algo_file_inherits_presets_but_for_the_keys_it_sets(tmp_path):
     assert (mine["model"], mine["steps"]) == (ppo["model"], ppo["steps"])
 
 
+def test_an_algo_file_with_another_loss_gets_no_lambda_from_a_preset(train, tmp_path):
+    (tmp_path / "algo").mkdir()
+    (tmp_path / "algo" / "mine.yaml").write_text("defaults: [td, _self_]\nloss: huber\n")
+    result = train("algo=mine env=cartpole steps=5 eval.episodes=0", config_dir=tmp_path)
+    assert rl.load(result.path).config["algo"]["lam"] == 0
+
+
 def test_another_optimiser_under_adams_name_is_used(train):
     job = "algo=td env=boyan steps=30 optimizer=adam"
     other = train(f"{job} optimizer._target_=torch.optim.Adamax")

@@ -61,6 +61,8 @@ def compose(request: Request, notify: Callable[[str], None]) -> tuple[Config, Pr
         from_files | chosen | values,
         features_for,
     )
+    if "algo.loss" in from_files or ("loss" in chosen and algo["name"] not in options("algo")):
+        preset.pop("algo.lam", None)  # the user's loss may have no λ
 
     later = {"loss": algo["loss"], "model": "linear"} | _only(preset, LATER_GROUPS) | chosen
     is_module = hasattr(request.objects.get("features"), "forward")

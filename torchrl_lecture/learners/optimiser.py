@@ -49,7 +49,10 @@ class Optimiser:
     def descend(self, runs: slice, gradient: Tensor, lr: Array) -> None:
         numbers = torch.from_numpy(np.array(self.numbers(runs, lr))[..., None])
         inputs = {"gradient": gradient, "numbers": numbers.to(self.weights, non_blocking=True)}
-        self._move_all(inputs) if runs == self._everyone else self.move(runs, inputs)
+        if runs == self._everyone:
+            self._move_all(inputs)
+        else:
+            self.move(runs, inputs)
 
     def numbers(self, runs: slice, lr: Array) -> list[Array]:
         """Those that change from step to step, each by run. First are the two step sizes."""

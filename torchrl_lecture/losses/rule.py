@@ -136,8 +136,9 @@ class Rule(Loss):
 
     def keeps_trace(self, lam: Any) -> Any:
         """Whether z outlives its step, for one value of λ or an array of them."""
-        if not {"decay", "trace"} <= self.terms:
-            return (lam != 0) & False
+        uses_decay = {"decay", "trace"} <= self.terms
+        if not uses_decay or torch.as_tensor(lam).all():
+            return (lam != 0) & uses_decay
         decays = (torch.as_tensor(update.decay).any() for update in self._try_outs(lam=0.0))
         return (lam != 0) | any(decays)
 
