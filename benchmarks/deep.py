@@ -1,6 +1,6 @@
 """Presets of the deep methods
 
-Seeds from 5000 up, on which nothing was tuned. The final policy, without exploration, plays 100
+Seeds from 6000 up, on which nothing was tuned. The final policy, without exploration, plays 100
 episodes of Gymnasium's own environment. On CartPole nine seeds of ten must reach the target, and
 elsewhere the median. Seeds train side by side, one thread each; seconds are the median for one.
 Needs the box2d and mujoco extras.
@@ -40,7 +40,7 @@ def run(table: Table) -> None:
     table.header("Job", "Steps", "Seconds", "Median", "Target", "Met", "Every seed")
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         pending = [
-            [pool.submit(one_seed, job, env_id, 5000 + k) for k in range(seeds)]
+            [pool.submit(one_seed, job, env_id, 6000 + k) for k in range(seeds)]
             for job, env_id, _, seeds in JOBS
         ]
         for (job, env_id, target, _), futures in zip(JOBS, pending, strict=True):

@@ -29,7 +29,7 @@ WORK = {
         2,
     ),
 }
-SIZES = [(1, 3_000_000), (256, 100_000)]
+SIZES = [(1, 3_000_000), (256, 50_000)]
 MUSHROOM = ("mushroom", "mushroom-rl==1.10.1", "torch==2.13.0", "gymnasium==1.4.0")
 
 

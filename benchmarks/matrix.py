@@ -8,6 +8,7 @@ every model and every kind of environment, and every environment meets every mod
 import contextlib
 import io
 import itertools
+import multiprocessing
 import shutil
 from collections import Counter
 
@@ -49,8 +50,13 @@ def outcome(algo: str, env: str, model: str) -> str:
     return "trained"
 
 
-def tabulate(table: Table, combinations: object) -> None:
-    counts = Counter(itertools.starmap(outcome, combinations))
+def set_compiling(compiled: bool) -> None:
+    numba.config.DISABLE_JIT = not compiled
+
+
+def tabulate(table: Table, combinations: object, compiled: bool) -> None:
+    with multiprocessing.get_context("spawn").Pool(None, set_compiling, [compiled]) as pool:
+        counts = Counter(pool.starmap(outcome, combinations, chunksize=5))
     table.header("Outcome", "Combinations", "Allowed")
     for result, count in counts.most_common():
         table.row(result, count, result in ("trained", "refused"))
@@ -68,10 +74,6 @@ def cover() -> list[tuple[str, str, str]]:
 
 def run(table: Table) -> None:
     table.say("\n## The cover, compiled")
-    tabulate(table, cover())
+    tabulate(table, cover(), compiled=True)
     table.say("\n## Every combination, as plain Python")
-    numba.config.DISABLE_JIT = True
-    try:
-        tabulate(table, itertools.product(ALGOS, ENVS, MODELS))
-    finally:
-        numba.config.DISABLE_JIT = False
+    tabulate(table, itertools.product(ALGOS, ENVS, MODELS), compiled=False)

@@ -35,15 +35,16 @@ presets:
       steps: 100000
       features: polynomial
       features.degree: 2
-      features.low: [-1, -1, -1, -1, -1.3, -2.6]
-      features.high: [1, 1, 1, 1, 1.3, 2.6]
+      # Narrower than the ranges, so that the inputs are large; that gains about five steps.
+      features.low: [-0.4, -0.4, -0.4, -0.4, -0.8, -1.6]
+      features.high: [0.4, 0.4, 0.4, 0.4, 0.8, 1.6]
       model.hidden: [64, 64]
       model.activation: silu
       algo.target: double
       algo.dueling: true
-      algo.n: 3
+      algo.n: 2
       algo.round: 128
-      algo.updates: 48
+      algo.updates: 64
       algo.batch: 128
       algo.target_every: 64
       algo.epsilon_span: 0.1
