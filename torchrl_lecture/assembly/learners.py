@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ..config.defaults import is_natural, learns_policy
 from ..config.tree import Config
@@ -16,6 +16,8 @@ from ..learners.online import OnlineLearner
 from ..learners.replay import ReplayLearner
 from ..learners.window import looks_forward
 
+CANNOT_COMPILE = (NumbaError, UnsupportedBytecodeError, KeyError)  # the last for a rule's method
+
 
 def build_learner(
     config: Config, setup: Setup, engine: str, evaluating: bool, notify: Callable[[str], None]
@@ -28,7 +30,7 @@ def build_learner(
     if engine == "compiled":
         try:
             return engine, CompiledLearner(setup)
-        except (NumbaError, KeyError) as error:  # the latter for a method of the rule's own
+        except CANNOT_COMPILE as error:
             cause = f"Numba cannot compile {type(setup.loss).__name__}.update"
             if config["engine"] == "compiled":
                 raise UsageError(
