@@ -67,6 +67,11 @@ def test_another_optimiser_under_adams_name_is_used(train):
     assert abs(weights(other) - weights(train(job))).max() > 1e-4
 
 
+def test_emphatic_td_has_a_default_step_size_that_survives_long_episodes(train):
+    result = train("algo=etd env=mountain_car steps=400 eval.episodes=0")
+    assert result.summary["runs"][0]["status"] == "ok"
+
+
 def test_a_registered_problem_passes_settings_to_gymnasiums_own():
     assert gym.make("torchrl_lecture/frozen_lake-v0", map_name="8x8").observation_space.n == 64
 

@@ -130,6 +130,8 @@ def _linear_step(config: Config, algo: Config, evaluating: bool) -> float:
     reach = max(1 / (1 - 0.9 * (algo["lam"] or 0.0)), min(algo.get("n", 1), 10))
     if algo.get("view") == "forward" and algo["lam"] is None:
         reach = 10
+    if algo["loss"] == "etd" and config["gamma"] < 1 and not algo.get("expected"):
+        reach *= min(1 / (1 - config["gamma"]), 100)  # the size that the emphasis grows to
     if config["data"] and evaluating:  # many passes, so a small step will do
         reach *= 10
     return float(0.5 / reach if algo.get("expected") else 0.1 / reach)  # no noise to average away
