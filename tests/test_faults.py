@@ -101,17 +101,23 @@ def test_someone_elses_folder_runs_no_code_without_trust(train, group, section):
 
 
 @pytest.mark.parametrize(
-    ("job", "size"),
+    ("job", "message"),
     [
         ("algo=td features=fourier features.order=9 env=pacman", r"about 10\^20"),
         ("algo=lstd env=mountain_car features=tiles features.tiles=204", "GiB"),
         ("algo=dqn env=pacman_image algo.replay=1e9", "replay buffer of 1,000,000,000 steps"),
         ("algo=td env=cartpole algo.tau=0.5", "no effect"),
         ("algo=lstd env=boyan algo.solves=5", "no effect"),
+        ("algo=td env=boyan algo.n=4 algo.view=forward", "algo.n has no effect"),
+        ("algo=td env=boyan algo.n=4 grid={algo.lam:[0,0.5]}", "add algo.view=forward"),
+        ("algo=td env=boyan algo.target=max", "algo.target has no effect"),
+        ("algo=q_learning env=cliff behaviour=random algo.epsilon=0.3", "epsilon has no effect"),
+        ("algo=q_learning env=cliff algo.replay=99 grid={algo.lam:[0.9]}", "lam has no effect"),
+        ("algo=rlstd env=boyan grid={algo.ridge:[1,0]}", "algo.ridge above 0"),
     ],
 )
-def test_a_job_that_cannot_fit_or_a_setting_with_no_effect_is_refused(train, job, size):
-    with pytest.raises(rl.UsageError, match=size):
+def test_a_job_that_cannot_fit_or_a_setting_with_no_effect_is_refused(train, job, message):
+    with pytest.raises(rl.UsageError, match=message):
         train(job)
 
 

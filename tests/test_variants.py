@@ -87,19 +87,3 @@ def test_an_agent_from_a_log_plays_where_the_log_saw_only_some_states(train):
     assert rl.load(result.path, checkpoint="best").steps == 500
     with pytest.raises(rl.UsageError, match="other spaces"):
         rl.evaluate(result.path, env="frozen_lake")
-
-
-@pytest.mark.parametrize(
-    ("job", "message"),
-    [
-        ("algo=td env=boyan algo.n=4 algo.view=forward", "algo.n has no effect"),
-        ("algo=td env=boyan algo.n=4 grid={algo.lam:[0,0.5]}", "add algo.view=forward"),
-        ("algo=td env=boyan algo.target=max", "algo.target has no effect"),
-        ("algo=q_learning env=cliff behaviour=random algo.epsilon=0.3", "epsilon has no effect"),
-        ("algo=q_learning env=cliff algo.replay=99 grid={algo.lam:[0.9]}", "lam has no effect"),
-        ("algo=rlstd env=boyan grid={algo.ridge:[1,0]}", "algo.ridge above 0"),
-    ],
-)
-def test_a_setting_that_would_mislead_is_refused(train, job, message):
-    with pytest.raises(rl.UsageError, match=message):
-        train(job)
