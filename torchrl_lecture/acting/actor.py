@@ -31,7 +31,7 @@ class Actor(Compilable):
     flips_coin: bool = False
     labels: Labels = field(default_factory=Labels)
 
-    constants = (
+    kernel_constants = (
         *("action_values", "weighs", "cuts_traces", "looks_ahead", "keeps_action", "branches"),
         *("borrows", "flips_coin", "needs_values", "thread_safe"),
     )

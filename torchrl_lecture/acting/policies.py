@@ -21,7 +21,7 @@ steer = dispatch("steer")
 
 class Policy(Compilable):
     kernel_methods = ("probabilities", "steer")
-    constants = ("uses_values",)
+    kernel_constants = ("uses_values",)
     uses_values = False
 
     def probabilities(

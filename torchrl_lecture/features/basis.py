@@ -26,7 +26,7 @@ class Basis(Compilable):
     """
 
     kernel_methods = ("encode",)
-    constants: ClassVar[tuple[str, ...]] = ("dense", "actions")
+    kernel_constants: ClassVar[tuple[str, ...]] = ("dense", "actions")
     changes_nothing = False  # the features are the observation
 
     def __init__(self, size: int, active: int | None = None, actions: int = 0) -> None:

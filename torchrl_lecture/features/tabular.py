@@ -9,7 +9,7 @@ from .basis import Basis
 class Tabular(Basis):
     """An observation with several discrete entries gets a state for every combination."""
 
-    constants = (*Basis.constants, "active")
+    kernel_constants = (*Basis.kernel_constants, "active")
 
     def __init__(self, spaces: Spaces) -> None:
         if spaces.states is None:

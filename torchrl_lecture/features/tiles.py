@@ -13,7 +13,7 @@ class Tiles(BoxBasis):
     along the diagonal. One more tile in each dimension covers the shift.
     """
 
-    constants = (*BoxBasis.constants, "active")
+    kernel_constants = (*BoxBasis.kernel_constants, "active")
 
     def __init__(self, low: Array, high: Array, tilings: int = 8, tiles: int = 8) -> None:
         self.tiles = tiles

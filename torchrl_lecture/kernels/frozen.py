@@ -27,12 +27,12 @@ class Compilable:
     """An object whose `kernel_methods` can run in compiled code.
 
     There, `self` holds the public attributes that are numbers, arrays or other Compilables.
-    Arrays are shared, not copied. The values of `constants` are built into the machine code, which
+    Arrays are shared, not copied. `kernel_constants` are built into the machine code, which
     drops untaken branches and unrolls loops, at the price of compiling again when one changes.
     """
 
     kernel_methods: ClassVar[tuple[str, ...]] = ()
-    constants: ClassVar[tuple[str, ...]] = ()
+    kernel_constants: ClassVar[tuple[str, ...]] = ()
     thread_safe = True
 
     def freeze(self) -> Frozen:
@@ -44,7 +44,8 @@ class Compilable:
             elif isinstance(value, int | float | np.number | np.ndarray) and name[0] != "_":
                 fields[name] = value
         methods = {name: getattr(type(self), name) for name in self.kernel_methods}
-        return freeze(type(self).__name__, fields, methods, {n: fields[n] for n in self.constants})
+        constants = {name: fields[name] for name in self.kernel_constants}
+        return freeze(type(self).__name__, fields, methods, constants)
 
 
 def freeze(

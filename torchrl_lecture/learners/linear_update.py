@@ -23,7 +23,7 @@ SCRATCH = 3  # room for the features of s, s′ and u
 class LinearEngine(Predictor):
     """Every run's weights, laid out as the model's, then its twin's, then the dual's."""
 
-    constants = ("outputs", "target")
+    kernel_constants = ("outputs", "target")
 
     def __init__(self, setup: Setup) -> None:
         runs, size = setup.runs.weights.shape
