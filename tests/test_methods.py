@@ -268,3 +268,17 @@ def test_the_sampled_truth_has_an_honest_standard_error(train):
     result = train("algo=lstd policy=random steps=20000 gamma=0.9", env=Scripted(stops_at_random))
     assert rl.load(result.path).value(0) == pytest.approx(1 / (1 - 0.63), abs=0.06)
     assert 0.6 < result.metrics["error/value"] / result.metrics["error/value_se"] < 1.5
+
+
+@pytest.mark.parametrize("algo", ["mc", "sarsa algo.lam=0.9"])
+def test_control_from_another_behaviour_survives_long_episodes(train, algo):
+    # Whole ratios would be near 3 on a third of the steps, and their products huge.
+    outcomes = [
+        envs.Outcome(s, a, 1, (s + 1) % 12, a - 2.0, s == 11) for s in range(12) for a in range(3)
+    ]
+    line = envs.FiniteMDP(outcomes, np.eye(12)[0])
+    words = f"algo={algo} behaviour=random gamma=1 algo.epsilon=0.09 algo.lr=0.3 algo.lr_decay=1"
+    agent = rl.load(train(f"{words} steps=3600 eval.episodes=0", env=line).path)
+    later = -0.09 * np.arange(11, -1, -1)  # a random action costs 1 on average
+    expected = later[:, None] + [-2, -1, 0]
+    np.testing.assert_allclose([agent.q(s) for s in range(12)], expected, atol=0.4)

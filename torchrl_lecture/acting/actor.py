@@ -23,7 +23,7 @@ class Actor(Compilable):
     schedule: Schedule
     action_values: bool = False  # the learner estimates Q, not V
     weighs: bool = False  # record the ratio π/b
-    cuts_traces: bool = False  # Watkins: in place of that ratio, 1 for a greedy action or else 0
+    cuts_traces: bool = False  # count that ratio up to 1: Retrace, or Watkins if π is greedy
     looks_ahead: bool = False  # record π at the next state, and an action drawn from it
     keeps_action: bool = False  # SARSA: execute that action
     branches: bool = False  # draw a second successor
@@ -62,7 +62,7 @@ def choose(actor: Frozen, simulator: Frozen, lane: Record) -> None:
         probabilities(actor.policy, now.obs, now.legal, lane.values, lane.epsilon, lane.policy)
         ratio = lane.policy[now.action] / lane.behaviour[now.action]
         if actor.cuts_traces:
-            ratio = 1.0 if ratio > 0.0 else 0.0
+            ratio = min(ratio, 1.0)
         for action in range(len(lane.policy)):
             if lane.policy[action] > 0 and lane.behaviour[action] == 0 and not actor.cuts_traces:
                 lane.status = NOT_COVERED

@@ -138,8 +138,10 @@ def build_actor(
     off_policy = behaviour is not None or greedy
     # One-step action values are given their action, and so need no ratio.
     reaches_back = bool(np.any(lam > 0)) or looks_forward(algo)
+    # What a rule carries from step to step, such as an emphasis, is right only with whole ratios.
+    remembers = isinstance(loss, Rule) and "memory" in loss.terms
     if isinstance(loss, Rule):
-        reaches_back |= "memory" in loss.terms or bool(np.any(loss.keeps_trace(lam)))
+        reaches_back |= remembers or bool(np.any(loss.keeps_trace(lam)))
     second_sample = second_sample_of(config, loss)
     return Actor(
         behaviour=behaviour or policy or EpsilonGreedy(),
@@ -147,7 +149,7 @@ def build_actor(
         schedule=schedule,
         action_values=on_actions,
         weighs=off_policy and (not on_actions or reaches_back) and not (greedy and solved),
-        cuts_traces=greedy,
+        cuts_traces=greedy or (policy is None and off_policy and not remembers),
         looks_ahead=on_actions and not greedy,
         keeps_action=on_actions
         and not off_policy

@@ -72,6 +72,8 @@ def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[
         found |= {"steps": max(2 * rows, 4_000_000), "algo.lr_decay": 1.0}
     if algo.get("replay"):
         found["algo.replay"] = max(min(rows, 1_000_000), algo["round"])
+    if algo["loss"] == "true_online_td" and (not policy or policy["name"] == "none"):
+        found["algo.target"] = "max"  # an ε-greedy target needs whole ratios, and they diverge
     if policy and policy["name"] != "logged":  # action values need no importance ratios
         found["algo.values"] = "q"
     if is_all_angles(log) and config["features"]["name"] == "fourier":
