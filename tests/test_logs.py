@@ -244,9 +244,20 @@ def test_a_log_resumes_unless_it_has_changed(train):
         train("resume=run steps=400")
 
 
+@pytest.mark.parametrize(("following", "possible"), [(0.5, True), (1.1, False)])
+def test_an_impossible_estimate_is_called_so(train, following, possible):
+    # With the one feature x, V(1) = 1 / (1 − 0.9 x′): 1.8, or 100 where rewards allow 10.
+    lines = [f"{episode},1.0,0,1,{following},true" for episode in range(40)]
+    Path("log.csv").write_text("\n".join(["episode,obs,action,reward,next_obs,truncated", *lines]))
+    job = "algo=lstd data=file data.path=log.csv gamma=0.9 policy=logged data.discrete=false"
+    result = train(f"{job} features=identity features.bias=false algo.ridge=1e-9")
+    assert result.metrics["estimate/fitted"] == pytest.approx(1 / (1 - 0.9 * following), rel=1e-3)
+    assert ("allow only 1 to 10." in result.summary["notes"][-1]) != possible
+
+
 def test_recorded_episodes_are_read_back(train):
     agent = train("algo=lspi env=chain_walk algo.expected=true steps=3").path
-    played = rl.evaluate(agent, 40, epsilon=0.5, record="played.csv")
+    played = rl.evaluate(agent, 40, epsilon=0.5, seed=1, record="played.csv")
     job = "algo=lstd data=file data.path=played.csv gamma=0.9"
     result = train(f"{job} policy=checkpoint policy.path={agent}")
     assert result.metrics["estimate/low"] < 8.1 < result.metrics["estimate/high"]

@@ -45,6 +45,13 @@ def test_tapes_learn_what_autograd_learns(train, monkeypatch, job, runs):
     assert not plays
 
 
+def test_whole_episodes_are_taped_at_the_time_limit(train, monkeypatch):
+    words = f"algo=reinforce env=cartpole env.time_limit=15 {SMALL} steps=150 eval.episodes=0"
+    taped = weights(train(words))
+    monkeypatch.setattr(learner, "Taped", lambda function: function)
+    np.testing.assert_allclose(taped, weights(train(words)), atol=2e-5)
+
+
 def test_a_tape_follows_inputs_outside_tensors_and_its_own_scratch():
     scale, count = torch.tensor(2.0), torch.zeros(())
 

@@ -65,7 +65,9 @@ class Agent:
             drawn = rng.choice(self.spaces.actions, p=self.probabilities(obs, mask))
             return self.spaces.action_names[drawn]
         self._needs((ACTION_VALUES, POLICY), "actions")
-        outputs = np.where(self._legal(mask), self._outputs(self.spaces.flatten(obs)), -np.inf)
+        outputs = self._outputs(self.spaces.flatten(obs))
+        if mask is not None:
+            outputs = np.where(self._legal(mask), outputs, -np.inf)
         return self.spaces.action_names[outputs.argmax()]
 
     def probabilities(self, obs: Any, mask: ArrayLike | None = None) -> Array:
@@ -122,11 +124,11 @@ class Agent:
 
         return terms(self.spaces) == terms(spaces)
 
-    def predictor(self) -> Predictor:
-        """The model, for one lane of a rollout."""
+    def predictor(self, lanes: int = 1) -> Predictor:
+        """The model, for the lanes of a rollout."""
         alone = [Trainable(self.model, torch.nn.Module())]
         runs = Runs(alone, np.zeros(1, int), [0], {}, torch.device("cpu"), print)
-        return predictor_for(runs, self.encoder, self._networks.outputs, lanes=1)
+        return predictor_for(runs, self.encoder, self._networks.outputs, lanes)
 
     def _chances(self, chooser: Policy, epsilon: float, flat: Array, legal: Array) -> Array:
         return np.asarray(
@@ -134,8 +136,8 @@ class Agent:
         )
 
     def _outputs(self, flat: Array) -> Array:
-        with torch.no_grad():
-            return np.asarray(self.model(self.encoder(flat[None]))[0].numpy(), float)
+        with torch.inference_mode():
+            return np.asarray(self.model(self.encoder(flat[None])).numpy()[0], float)
 
     def _legal(self, mask: ArrayLike | None) -> Array:
         legal = np.ones(self.spaces.actions, bool) if mask is None else np.array(mask, bool)

@@ -80,7 +80,7 @@ def evaluate(
     problem = build_problem(agent.config, objects)
     sample = agent.config["eval"]["sample"] if sample is None else sample
     if agent.fits(problem.spaces):
-        player = agent.acting_policy(sample, epsilon), agent.predictor()
+        player = agent.acting_policy(sample, epsilon), agent.predictor
     elif from_a_log and covers(problem.spaces, agent.spaces):
         player = translated(agent, problem.spaces, epsilon)
     else:

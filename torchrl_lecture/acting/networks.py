@@ -3,13 +3,14 @@ the package's own MLP is evaluated in compiled code, from the weights that torch
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from torch import nn
 
-from ..data.batch import Encoder
+from ..data.batch import Encoder, Features
 from ..features.basis import encode
 from ..kernels import Array, Frozen, kernel
 from ..kernels.arrays import inner, padded_rows
@@ -25,8 +26,17 @@ LAYERS = (MLP, nn.Sequential, nn.Linear, Normalise, Dueling, GaussianPolicy, *AC
 LARGEST_COMPILED = 2**20  # weights; beyond this, a batched product in torch is faster
 
 
-def predictor_for(runs: Runs, encoder: Encoder, outputs: int, lanes: int) -> Predictor:
-    """Evaluates every run's model, for `lanes` lanes that are ordered by run."""
+def predictor_for(
+    runs: Runs,
+    encoder: Encoder,
+    outputs: int,
+    lanes: int,
+    forward: Callable[[Features], Array] | None = None,
+) -> Predictor:
+    """Evaluates every run's model, for `lanes` lanes that are ordered by run.
+
+    `forward` may be a faster form of `runs.outputs`.
+    """
     model = runs.module(0).model
     kinds = [type(part) for part in model.modules() if type(part) not in HEADS]
     if kinds == [Linear]:
@@ -36,7 +46,7 @@ def predictor_for(runs: Runs, encoder: Encoder, outputs: int, lanes: int) -> Pre
     )
     if ours and _is_plain(model):
         return MLPPredictor(runs, encoder, outputs, lanes)
-    return TorchPredictor(partial(_answer, runs, encoder))
+    return TorchPredictor(partial(_answer, forward or runs.outputs, len(runs), encoder))
 
 
 def _is_plain(model: nn.Module) -> bool:
@@ -46,9 +56,10 @@ def _is_plain(model: nn.Module) -> bool:
     return layers == list(mlp) and list(map(repr, layers)) == mlp.as_built
 
 
-def _answer(runs: Runs, encoder: Encoder, queries: Array) -> Array:
-    features = encoder(queries.reshape(len(runs), -1, queries.shape[-1]))
-    return runs.outputs(features).reshape(len(queries), -1)
+def _answer(
+    forward: Callable[[Features], Array], runs: int, encoder: Encoder, queries: Array
+) -> Array:
+    return forward(encoder(queries.reshape(runs, -1, queries.shape[-1]))).reshape(len(queries), -1)
 
 
 class MLPPredictor(CompiledPredictor):

@@ -67,7 +67,9 @@ def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[
     if algo["learner"] == "least_squares":
         found |= dict.fromkeys(("steps", "algo.round", "algo.memory"), rows)
         if policy and policy["name"] != "none":
-            found |= {"algo.round": 1, "algo.memory": 1, "log.every": max(rows // 10, 1)}
+            found |= {"algo.round": 1, "algo.memory": 1}
+            if not typed.keys() & {"steps", "episodes"}:  # each log point solves the equations
+                found["log.every"] = max(rows // 10, 1)
     elif config["model"]["name"] == "linear" and not algo.get("replay"):
         found |= {"steps": max(2 * rows, 4_000_000), "algo.lr_decay": 1.0}
     if algo.get("replay"):

@@ -84,9 +84,9 @@ class Encoder:
             return (
                 torch.from_numpy(np.array(observations, order="C")).to(self.device).to(self.dtype)
             )
-        indices, values = self.basis.sparse(observations)
         if self.basis.dense:
-            return self._floats(values)
+            return self._floats(self.basis.active_values(observations))
+        indices, values = self.basis.sparse(observations)
         features = Sparse(torch.from_numpy(indices).to(self.device), self._floats(values))
         return features if self.sparse else features.dense(self.basis.size)
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..kernels import Array, record_type
 from .records import fill_records
-from .returns import sums_of_rewards
 
 
 class Replay:
@@ -47,7 +46,7 @@ class Replay:
         follows = np.logical_and.accumulate(follows, axis=-1)
         spans = follows.sum(axis=-1)
         last = flat.take(np.take_along_axis(places, spans[..., None] - 1, axis=-1)[..., 0])
-        first["reward"] = sums_of_rewards(flat["reward"][places] * follows, gamma)[..., 0]
+        first["reward"] = (flat["reward"][places] * follows * gamma ** np.arange(n)).sum(axis=-1)
         for name in self.names:
             if name.startswith("next_") or name == "terminated":
                 first[name] = last[name]

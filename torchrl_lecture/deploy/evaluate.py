@@ -18,6 +18,8 @@ from ..intervals import bootstrap_interval
 from ..kernels import Array
 from ..kernels.random import Purpose
 
+SIDE_BY_SIDE = 50  # episodes, which share each call into Python or torch
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -38,25 +40,29 @@ class Evaluation:
 
 def play(
     policy: Policy,
-    predictor: Predictor,
+    predictor_for: Callable[[int], Predictor],
     problem: Problem,
     episodes: int,
     seed: int,
     epsilon: float,
     on_episode: Callable[[Array], None] | None = None,
 ) -> Evaluation:
-    """`on_episode` gets each episode's transitions."""
+    """`predictor_for` takes the number of lanes, and `on_episode` each episode's transitions."""
     actor = Actor.following(policy, runs=1)
     actor.schedule.epsilon[:] = epsilon
     returns = np.zeros(episodes)
-    with closing(Lanes(problem, seed, Purpose.FRESH, np.zeros(1, int))) as lanes:
+    copies = min(episodes, SIDE_BY_SIDE) if problem.thread_safe else 1
+    with closing(Lanes(problem, seed, Purpose.FRESH, np.zeros(1, int), copies)) as lanes:
         capacity = problem.time_limit if on_episode else 0
-        rollout = Rollout(lanes, actor, predictor, capacity=capacity, episodic=True)
-        for episode in range(episodes):
-            rollout.run(Limit(episodes=episode + 1), "the evaluation")
-            returns[episode], lanes["return_sum"][0] = lanes["return_sum"][0], 0.0
+        rollout = Rollout(lanes, actor, predictor_for(copies), capacity=capacity, episodic=True)
+        for turn, first in enumerate(range(0, episodes, copies), 1):
+            count = min(copies, episodes - first)
+            lanes["episodes"][count:] = turn  # those that are not needed sit this turn out
+            rollout.run(Limit(episodes=turn), "the evaluation")
+            returns[first : first + count], lanes["return_sum"][:] = lanes["return_sum"][:count], 0
             if on_episode:
-                on_episode(rollout.stored(0))
+                for lane in range(count):
+                    on_episode(rollout.stored(lane))
             rollout.release(0)
     low, high = bootstrap_interval(returns)
     return Evaluation(returns, float(low), float(high))

@@ -1,5 +1,6 @@
 """An agent from a log, in an environment that has more states or actions than the log showed."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -25,7 +26,9 @@ def covers(environment: Spaces, log: Spaces) -> bool:
     return set(log.action_names) <= set(environment.action_names)
 
 
-def translated(agent: Agent, spaces: Spaces, epsilon: float) -> tuple[Policy, Predictor]:
+def translated(
+    agent: Agent, spaces: Spaces, epsilon: float
+) -> tuple[Policy, Callable[[int], Predictor]]:
     """In a state that the log never reached, it acts at random."""
     agent.acting_policy(sample=False)  # refuses an agent that has only state values
     known = [spaces.action_names.index(name) for name in agent.spaces.action_names]
@@ -38,4 +41,4 @@ def translated(agent: Agent, spaces: Spaces, epsilon: float) -> tuple[Policy, Pr
             shares[known] += (1 - epsilon) * best
         return shares
 
-    return InPython(chances, spaces), Predictor()
+    return InPython(chances, spaces), lambda lanes: Predictor()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernels import Array, Record
-from .finite import FiniteMDP, Outcome
+from .finite import FiniteMDP
 
 
 class RandomWalk(FiniteMDP):
@@ -16,20 +16,15 @@ class RandomWalk(FiniteMDP):
     def __init__(
         self, states: int = 5, jump: int = 1, left_reward: float = 0.0, right: float = 0.5
     ) -> None:
-        def outcome(state: int, action: int, distance: int) -> Outcome:
-            target = state + (distance if action else -distance)
-            if 0 <= target < states:
-                return Outcome(state, action, 1 / jump, target, 0.0)
-            return Outcome(state, action, 1 / jump, state, 1.0 if action else left_reward, True)
-
-        outcomes = [
-            outcome(state, action, distance)
-            for state in range(states)
-            for action in (0, 1)
-            for distance in range(1, jump + 1)
-        ]
+        state, action, distance = np.indices((states, 2, jump)).reshape(3, -1)
+        target = state + np.where(action, 1, -1) * (distance + 1)
+        leaves = (target < 0) | (target >= states)
+        reached = np.where(leaves, state, target)
+        reward = np.where(leaves, np.where(action, 1.0, left_reward), 0.0)
         super().__init__(
-            outcomes,
+            np.column_stack(
+                [state, action, np.full(len(state), 1 / jump), reached, reward, leaves]
+            ),
             start=np.arange(states) == (states - 1) // 2,
             policy=[1 - right, right],
             behaviour=None if right == 0.5 else [0.5, 0.5],

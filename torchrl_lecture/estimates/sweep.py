@@ -57,8 +57,11 @@ class Sweep:
             self.influence = Influence(job.learner, run, self.buckets)
 
         self._tried = np.zeros((log.spaces.states or 1, log.spaces.actions), bool)
+        self.least_reward, self.greatest_reward = math.inf, -math.inf
         for _, rows in pieces_of(log):
             self._tried[self._states(rows["obs"]), rows["action"]] = True
+            self.least_reward = min(self.least_reward, rows["reward"].min())
+            self.greatest_reward = max(self.greatest_reward, rows["reward"].max())
         self.untried, self._goes_on = 0.0, False
         for position, rows in pieces_of(log):
             job.setup.check_interrupt()

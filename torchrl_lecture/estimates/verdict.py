@@ -11,6 +11,7 @@ from .sweep import Sweep
 RESOLUTION = 1e-6  # without any noise, a ridge and rounding still leave this much doubt
 MOST_UNTRIED = 0.01
 MOST_CUT_OFF = 0.01
+OVERSHOOT = 0.05  # of the possible values, which a good fit may exceed a little
 LEAST_SAMPLE_SIZE = 100  # effective episodes; far below it, intervals cover half the time
 LEAST_EPISODES = 30
 LEAST_ROWS = 4000  # of a single trajectory
@@ -65,7 +66,22 @@ def verdict(sweep: Sweep) -> tuple[dict[str, float], list[str]]:
     notes += [
         f"  {TITLES[kind]}: {found[kind]}." for kind in TITLES if kind in found and kind != headline
     ]
-    return metrics, [*notes, f"  {support}."]
+    return metrics, [*notes, f"  {support}.", *_beyond_reach(sweep, metrics["estimate/value"])]
+
+
+def _beyond_reach(sweep: Sweep, value: float) -> list[str]:
+    """A return is at least one reward, and at most a discounted sum of them without end."""
+    gamma = sweep.job.setup.gamma
+    rewards = np.array([sweep.least_reward, sweep.greatest_reward])
+    with np.errstate(all="ignore"):
+        ends = np.append(rewards, np.where(rewards == 0, 0.0, rewards / (1 - gamma)))
+    low, high = ends.min(), ends.max()
+    if abs(value - np.clip(value, low, high)) <= OVERSHOOT * np.abs(ends[np.isfinite(ends)]).max():
+        return []
+    return [
+        f"  That cannot be right: the logged rewards allow only {low:.4g} to {high:.4g}. Use other "
+        "features, or log more."
+    ]
 
 
 def _estimates(sweep: Sweep) -> dict[str, Estimate | str]:

@@ -62,7 +62,11 @@ class LinearTheory:
 
     def projected_bellman_error(self, estimates: Array) -> Array:
         """√((b − Aw)ᵀC⁺(b − Aw)), for estimates Xw of shape [..., nodes]."""
-        mean_update = self._weighted @ self.chain.residuals(estimates).T
+        return self.projected_norm(self.chain.residuals(estimates))
+
+    def projected_norm(self, errors: Array) -> Array:
+        """The root mean square under d of the part of `errors` that the features can hold."""
+        mean_update = self._weighted @ errors.T
         return np.asarray(np.sqrt(((self._whitening @ mean_update) ** 2).sum(0)))
 
     @cached_property

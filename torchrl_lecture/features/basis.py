@@ -50,18 +50,30 @@ class Basis(Compilable):
 
     def sparse(self, observations: Array) -> tuple[Array, Array]:
         """Indices and values, [..., active] or [..., actions, active], for [..., dimensions]."""
+        indices, values = self._encoded(observations)
+        if self.dense:
+            return np.broadcast_to(np.arange(self.size), values.shape), values
+        return indices.reshape(values.shape), values
+
+    def active_values(self, observations: Array) -> Array:
+        """The values alone, which for a dense basis are the features."""
+        return self._encoded(observations)[1]
+
+    def _encoded(self, observations: Array) -> tuple[Array, Array]:
         rows = np.ascontiguousarray(observations, np.float64).reshape(-1, observations.shape[-1])
         indices = np.empty((1 if self.dense else len(rows), self.entries), np.int64)
         values = np.empty((len(rows), self.entries))
         self._encode_rows(rows, indices, values)
-        if self.dense:
-            indices = np.broadcast_to(np.arange(self.entries) % self.size, values.shape)
         shape = (*observations.shape[:-1], *([self.actions] if self.actions else []), self.active)
-        return indices.reshape(shape), values.reshape(shape)
+        return indices, values.reshape(shape)
+
+    @cached_property
+    def frozen(self) -> Frozen:
+        return self.freeze()
 
     @cached_property
     def _encode_rows(self) -> Callable[..., None]:
-        frozen, floats = self.freeze(), np.empty((0, 0))
+        frozen, floats = self.frozen, np.empty((0, 0))
         compiled = compile_kernel(_encode_rows, frozen, floats, floats.astype(np.int64), floats)
         return partial(compiled, frozen)
 

@@ -12,7 +12,7 @@ from ..data.records import fill_records
 from ..kernels import Array, Frozen, Record, compile_kernel, kernel
 from ..kernels.parallel import in_blocks
 from ..losses.targets import bootstrap_value
-from .lazy_trace import Weights, value
+from .lazy_trace import Weights
 from .learner import Learner, Setup
 from .linear_update import (
     LinearEngine,
@@ -157,12 +157,13 @@ def _evaluate_window(
     engine: Frozen, w: Weights, lane: Record, window: Frozen, steps: Array
 ) -> None:
     values, telescopes = window.values[lane.run], window.telescopes[lane.run]
+    if not telescopes:
+        estimate(engine, w, lane, features_of(engine, lane.run, 0, steps[0].obs), False)
     for t in range(lane.stored):
         sample = steps[t]
-        values[0, t] = values[1, t] = 0.0
-        if not telescopes:
-            x = features_of(engine, lane.run, 0, sample.obs)
-            values[0, t] = value(engine.basis, w, 0, x, sample.action if engine.outputs > 1 else 0)
+        # The step before this one has left the values of this state.
+        values[0, t] = 0.0 if telescopes else lane.values[sample.action * (engine.outputs > 1)]
+        values[1, t] = 0.0
         if not sample.terminated and (not telescopes or t == lane.stored - 1):
             estimate(engine, w, lane, features_of(engine, lane.run, 0, sample.next_obs), False)
             values[1, t] = bootstrap_value(engine.target, successor_of(lane, sample))

@@ -23,15 +23,21 @@ LONGEST_EPISODE = 2**20
 
 
 class WaitingLearner(RolloutLearner):
-    def __init__(self, setup: Setup, capacity: int) -> None:
+    def __init__(self, setup: Setup, capacity: int, usual_batch: int) -> None:
         super().__init__(setup)
         self.rollout = setup.rollout(capacity, episodic=True)
-        self.optimiser = optimiser_for(setup)
+        self.optimiser, self.usual_batch = optimiser_for(setup), usual_batch
+        self._gradient = setup.taped(partial(loss_gradient, self.runs))
 
     def descend(self, run: int, columns: dict[str, Any]) -> None:
-        loss = self.runs.call_one(run, loss_value, columns, training=True)
+        """A tape holds one run and one size of batch, so only the usual size gets one."""
+        if len(self.runs) == 1 and len(columns["reward"]) == self.usual_batch:
+            gradient = self._gradient(each_tensor(itemgetter(None), columns), None)
+        else:
+            loss = self.runs.call_one(run, loss_value, columns, training=True)
+            gradient = self.runs.gradient_of([run], loss)
         runs = np.array([run])
-        self.optimiser.step(runs, self.runs.gradient_of([run], loss), self.lanes["lr"][runs])
+        self.optimiser.step(runs, gradient, self.lanes["lr"][runs])
 
     def cut_episode(self, run: int) -> None:
         self.rollout.release(run)
@@ -48,7 +54,8 @@ class EpisodeLearner(WaitingLearner):
     """One update for each whole episode, whose Batch has `returns`."""
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__(setup, setup.lanes.problem.time_limit or FIRST_CAPACITY)
+        limit = setup.lanes.problem.time_limit
+        super().__init__(setup, limit or FIRST_CAPACITY, usual_batch=limit)
 
     def learn(self, ready: Array) -> None:
         for run in np.flatnonzero(ready).tolist():
@@ -78,19 +85,11 @@ class ReturnLearner(WaitingLearner):
 
     def __init__(self, setup: Setup) -> None:
         self.window = Window(setup)
-        super().__init__(setup, self.window.capacity)
+        super().__init__(setup, self.window.capacity, setup.algo["batch"])
         lane, steps = self.lanes.array[0], self.rollout.store[0]
         self._frozen = self.window.freeze()
         self._attach = compile_kernel(attach_returns, self._frozen, lane, steps)
         self._slide = compile_kernel(slide, lane, steps, 0)
-        self._gradient = setup.taped(partial(loss_gradient, self.runs))
-
-    def descend(self, run: int, columns: dict[str, Any]) -> None:
-        if len(self.runs) > 1 or len(columns["reward"]) < self.setup.algo["batch"]:
-            super().descend(run, columns)
-            return
-        gradient = self._gradient(each_tensor(itemgetter(None), columns), None)
-        self.optimiser.step(np.array([run]), gradient, self.lanes["lr"])
 
     def learn(self, ready: Array) -> None:
         encoder, gamma, size = self.setup.encoder, self.setup.gamma, self.setup.algo["batch"]

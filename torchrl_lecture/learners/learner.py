@@ -14,7 +14,7 @@ from ..acting.lanes import DIVERGED, Lanes, Limit
 from ..acting.networks import predictor_for
 from ..acting.predictors import LinearPredictor, Predictor
 from ..acting.rollout import Rollout
-from ..data.batch import Encoder, each_tensor
+from ..data.batch import Encoder, Features, each_tensor
 from ..kernels import Array
 from ..models import Linear
 from ..models.runs import Runs, forward
@@ -66,7 +66,12 @@ class Setup:
         return lambda inputs, ready: tape(inputs)
 
     def predictor(self, lanes: int) -> Predictor:
-        return predictor_for(self.runs, self.encoder, self.outputs, lanes)
+        call = self.taped(lambda inputs, ready: self.runs.call(forward, inputs["obs"], False))
+
+        def outputs(features: Features) -> Array:
+            return np.asarray(call({"obs": features}, None).cpu().numpy())
+
+        return predictor_for(self.runs, self.encoder, self.outputs, lanes, outputs)
 
     def rollout(self, capacity: int, episodic: bool = False) -> Rollout:
         """Collects experience with the model that is being trained."""

@@ -15,7 +15,8 @@ from .learner import OfReadyRuns, Setup
 from .minibatch import Columns, MinibatchLearner, minibatches
 from .natural import natural_step
 
-MOST_TAPED = 4096  # steps in a round of all runs; a larger tape would only cost memory
+MOST_TAPED = 2**22  # numbers in a layer, over a round of all runs; more would only cost memory
+USUAL_WIDTH = 64
 
 
 class OnPolicyLearner(MinibatchLearner):
@@ -29,7 +30,8 @@ class OnPolicyLearner(MinibatchLearner):
         def for_all(columns: Columns, ready: Array | None) -> Any:
             return self.runs.call(function, columns, False, ready)
 
-        return self.setup.taped(for_all) if self.size * len(self.runs) <= MOST_TAPED else for_all
+        numbers = self.size * len(self.runs) * max(self.setup.encoder.basis.size, USUAL_WIDTH)
+        return self.setup.taped(for_all) if numbers <= MOST_TAPED else for_all
 
     def train_on(self, steps: Array, ready: Array) -> None:
         self.fit(self.with_advantages(steps, ready), ready)

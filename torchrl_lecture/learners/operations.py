@@ -18,9 +18,8 @@ UNREPEATABLE = {
     torch.Tag.dynamic_output_shape,
     torch.Tag.nondeterministic_seeded,
 }
-# On AMD processors NumPy's are seven times as fast as torch's, but they use one thread.
-FASTER_IN_NUMPY = {aten.tanh.default: np.tanh, aten.sqrt.out: np.sqrt}
-THREADS_TO_BEAT_NUMPY = 8
+# On AMD processors NumPy's use one thread, and yet torch needs this many to beat them.
+IN_NUMPY = {aten.tanh.default: (np.tanh, 8), aten.sqrt.out: (np.sqrt, 2)}
 
 
 class Operation(NamedTuple):
@@ -47,8 +46,8 @@ class Operation(NamedTuple):
     def as_call(self) -> Call:
         """Writes its results into `outputs`."""
         op, args, kwargs, outputs = self
-        if op in FASTER_IN_NUMPY and torch.get_num_threads() < THREADS_TO_BEAT_NUMPY:
-            return partial(FASTER_IN_NUMPY[op], args[0].numpy(), outputs[0].numpy())
+        if op in IN_NUMPY and torch.get_num_threads() < IN_NUMPY[op][1]:
+            return partial(IN_NUMPY[op][0], args[0].numpy(), outputs[0].numpy())
         if self.in_place:
             return partial(op._op, *args, **kwargs)
         if op in (aten.clone.default, aten._to_copy.default):
@@ -62,6 +61,9 @@ class Operation(NamedTuple):
         if variant := _out_variant(op):
             names = [argument.name for argument in variant._schema.arguments if argument.is_out]
             return partial(variant._op, *args, **kwargs, **dict(zip(names, outputs, strict=True)))
+        if len(outputs) == 1 and isinstance(outputs[0], Tensor):
+            compute = partial(op._op, *args, **kwargs)
+            return lambda: outputs[0].copy_(compute())
 
         def compute_and_copy() -> None:
             results = tensors_in([op(*args, **kwargs)])

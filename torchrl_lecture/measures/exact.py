@@ -38,9 +38,10 @@ class ExactErrors(Measure):
     def take(self) -> dict[str, Array]:
         outputs = self.setup.outputs_at(self.chain.mdp.observations)
         estimates = outputs.reshape(len(outputs), -1)
-        errors = [self.chain.value_error(estimates), self.chain.bellman_error(estimates)]
+        residuals = self.chain.residuals(estimates)
+        errors = [self.chain.value_error(estimates), self.chain.norm(residuals)]
         if self.theory:
-            errors.append(self.theory.projected_bellman_error(estimates))
+            errors.append(self.theory.projected_norm(residuals))
         return dict(zip(self.names, errors, strict=True))
 
     def true_values(self, observations: Array) -> Array | None:

@@ -1,5 +1,7 @@
 """Quick pictures of a landscape for TensorBoard. Matplotlib loads slower than many jobs run."""
 
+from functools import cache
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -41,10 +43,15 @@ def sketches(landscape: Landscape) -> dict[str, Image.Image]:
     return pictures
 
 
+@cache
+def _font() -> ImageFont.ImageFont:
+    return ImageFont.load_default_imagefont()
+
+
 def _page(caption: str) -> Image.Image:
     page = Image.new("P", (WIDTH, HEIGHT + MARGIN), PAPER)
     page.putpalette(PALETTE)
-    ImageDraw.Draw(page).text((2, 3), caption, INK, ImageFont.load_default_imagefont())
+    ImageDraw.Draw(page).text((2, 3), caption, INK, _font())
     return page
 
 
