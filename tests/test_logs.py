@@ -247,8 +247,9 @@ def test_a_log_resumes_unless_it_has_changed(train):
 @pytest.mark.parametrize(("following", "possible"), [(0.5, True), (1.1, False)])
 def test_an_impossible_estimate_is_called_so(train, following, possible):
     # With the one feature x, V(1) = 1 / (1 − 0.9 x′): 1.8, or 100 where rewards allow 10.
-    lines = [f"{episode},1.0,0,1,{following},true" for episode in range(40)]
-    Path("log.csv").write_text("\n".join(["episode,obs,action,reward,next_obs,truncated", *lines]))
+    lines = [f"{episode},1.0,0,1,{following},0,1" for episode in range(40)]
+    header = "episode,obs,action,reward,next_obs,terminated,truncated"
+    Path("log.csv").write_text("\n".join([header, *lines]))
     job = "algo=lstd data=file data.path=log.csv gamma=0.9 policy=logged data.discrete=false"
     result = train(f"{job} features=identity features.bias=false algo.ridge=1e-9")
     assert result.metrics["estimate/fitted"] == pytest.approx(1 / (1 - 0.9 * following), rel=1e-3)

@@ -59,7 +59,7 @@ def evaluate(
     """
     from .agent import load
     from .config.problem import build_problem
-    from .deploy.evaluate import play
+    from .deploy.evaluate import Player, play
     from .deploy.record import recording
     from .deploy.translate import covers, translated
 
@@ -80,7 +80,7 @@ def evaluate(
     problem = build_problem(agent.config, objects)
     sample = agent.config["eval"]["sample"] if sample is None else sample
     if agent.fits(problem.spaces):
-        player = agent.acting_policy(sample, epsilon), agent.predictor
+        player: Player = agent.acting_policy(sample, epsilon), agent.predictor
     elif from_a_log and covers(problem.spaces, agent.spaces):
         player = translated(agent, problem.spaces, epsilon)
     else:
@@ -92,7 +92,7 @@ def evaluate(
     problem = copy.copy(problem)
     problem.time_limit = episode_limit(agent.config["eval"], problem)
     with recording(_new_file(record, ".csv") if record else None, problem.spaces) as on_episode:
-        return play(*player, problem, episodes, seed, epsilon, on_episode)
+        return play(player, problem, episodes, seed, epsilon, on_episode)
 
 
 def export(

@@ -18,6 +18,7 @@ from ..intervals import bootstrap_interval
 from ..kernels import Array
 from ..kernels.random import Purpose
 
+Player = tuple[Policy, Callable[[int], Predictor]]  # the predictor is made for so many lanes
 SIDE_BY_SIDE = 50  # episodes, which share each call into Python or torch
 
 
@@ -39,15 +40,15 @@ class Evaluation:
 
 
 def play(
-    policy: Policy,
-    predictor_for: Callable[[int], Predictor],
+    player: Player,
     problem: Problem,
     episodes: int,
     seed: int,
     epsilon: float,
     on_episode: Callable[[Array], None] | None = None,
 ) -> Evaluation:
-    """`predictor_for` takes the number of lanes, and `on_episode` each episode's transitions."""
+    """`on_episode` gets each episode's transitions."""
+    policy, predictor_for = player
     actor = Actor.following(policy, runs=1)
     actor.schedule.epsilon[:] = epsilon
     returns = np.zeros(episodes)

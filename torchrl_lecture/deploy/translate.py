@@ -1,16 +1,16 @@
 """An agent from a log, in an environment that has more states or actions than the log showed."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
-from ..acting.policies import InPython, Policy
+from ..acting.policies import InPython
 from ..acting.predictors import Predictor
 from ..agent import Agent
 from ..envs import Spaces
 from ..errors import UsageError
 from ..kernels import Array
+from .evaluate import Player
 
 
 def covers(environment: Spaces, log: Spaces) -> bool:
@@ -26,9 +26,7 @@ def covers(environment: Spaces, log: Spaces) -> bool:
     return set(log.action_names) <= set(environment.action_names)
 
 
-def translated(
-    agent: Agent, spaces: Spaces, epsilon: float
-) -> tuple[Policy, Callable[[int], Predictor]]:
+def translated(agent: Agent, spaces: Spaces, epsilon: float) -> Player:
     """In a state that the log never reached, it acts at random."""
     agent.acting_policy(sample=False)  # refuses an agent that has only state values
     known = [spaces.action_names.index(name) for name in agent.spaces.action_names]
