@@ -41,15 +41,15 @@ presets:
   - when: {algo: dqn, model: mlp}
     set:
       steps: 49664
-      features.low: [-2.4, -3.0, -0.21, -3.5]
-      features.high: [2.4, 3.0, 0.21, 3.5]
+      features.low: [-1.2, -1.5, -0.1, -1.5]
+      features.high: [1.2, 1.5, 0.1, 1.5]
       model.hidden: [64, 64]
       gamma: 0.997
-      algo.n: 16
+      algo.n: 32
       algo.round: 512
-      algo.updates: 32
-      algo.target_every: 32
-      algo.epsilon_decay: 0.85
+      algo.updates: 20
+      algo.target_every: 20
+      algo.epsilon_decay: 0.7
       algo.lr: 0.005
       algo.lr_decay: 1.0
   - when: {algo: reinforce}
