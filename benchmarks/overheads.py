@@ -91,6 +91,9 @@ def operations(table: Table) -> None:
     size = max(file.stat().st_size for file in (full.path / "checkpoints").glob("*.pt"))
     title = f"A checkpoint with a million replayed steps, {size / 1e6:.0f} MB"
     compare(title, saves[-1], "Writing as many bytes", seconds(partial(write, bytes(size))))
+    whole = torch.ones(size, dtype=torch.uint8)
+    saving = seconds(lambda: torch.save(whole, fresh_folder()))
+    compare("The same", saves[-1], "`torch.save` of one tensor that large", saving)
 
     study = train("algo=td env=random_walk_19 runs=100 grid={algo.lr:[0.05,0.1,0.2]} steps=2000")
     for words, floor in (

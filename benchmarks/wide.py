@@ -71,6 +71,8 @@ def measure(words: str, probe: "rl.Result", source_step: float, importing: float
     steps, times = max(int(SMALL_SECONDS / step), probe.summary["steps"]), []
     for size in (steps, 10 * steps):
         result = train(f"{words} steps={size}")
+        if result.summary["runs"][0]["status"] != "ok":
+            raise RuntimeError(f"{words} diverged, so its time says nothing.")
         floor = source_step * result.summary["steps"] + floors.learning(result)
         times.append((result.summary["train_seconds"], floor))
         shutil.rmtree(result.path)

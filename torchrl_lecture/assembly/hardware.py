@@ -11,7 +11,7 @@ from ..losses.rule import is_stepwise
 # In multiplications an update. Below these it is mostly overhead, which more hardware adds to.
 WORTH_THREADS = 2**25
 WORTH_A_GPU = 2**27
-SOLVED_WITH_THREADS, SOLVED_ON_A_GPU = 360, 2048  # weights of a least-squares problem
+SOLVED_WITH_THREADS, SOLVED_ON_A_GPU = 200, 2048  # weights of a least-squares problem
 POSITIONS_OF_A_FILTER = 200  # about how often a convolution uses each weight
 
 

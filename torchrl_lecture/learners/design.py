@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..data.batch import Features, Sparse
+from ..data.batch import Features, Sparse, each_tensor
 from ..kernels import Array, compile_kernel
 from .learner import Setup
 
@@ -38,6 +38,17 @@ class Design:
         return Sparse(
             indices[:, None] + offsets[:, None], values[:, None].expand(-1, self.outputs, -1)
         )
+
+    def now_and_next(self, steps: Array) -> tuple[Features, Features]:
+        """The features of obs and of next_obs. Most states are both, and are encoded once."""
+        obs, next_obs, count = steps["obs"], steps["next_obs"], len(steps)
+        fresh = np.flatnonzero(np.append(True, (obs[1:] != next_obs[:-1]).any(axis=1)))
+        features = self.features(np.concatenate([next_obs, obs[fresh]]))
+        rows = np.arange(-1, count - 1)
+        rows[fresh] = count + np.arange(len(fresh))
+        at = self.encoder.tensor(rows)
+        now = each_tensor(lambda part: part.index_select(0, at), features)
+        return now, each_tensor(lambda part: part[:count], features)
 
     def values(self, features: Features, weights: Tensor) -> Array:
         if isinstance(features, Sparse):

@@ -106,7 +106,7 @@ class LSTDLearner(LeastSquaresLearner):
     def _add_stored(self, run: int, equations: Equations) -> None:
         steps, design = self.rollout.stored(run), self.design
         if len(steps):
-            now, following = design.features(steps["obs"]), design.features(steps["next_obs"])
+            now, following = design.now_and_next(steps)
             equations.add(design.rows(steps, now, following, equations.loss.lam, equations.trace))
 
     def state(self) -> dict[str, Any]:
@@ -165,7 +165,7 @@ class LSPILearner(LeastSquaresLearner):
 
     def _greedy_rows(self, steps: Array, weights: Tensor, equations: Equations) -> Rows:
         design, lam = self.design, equations.loss.lam
-        now, following = design.features(steps["obs"]), design.features(steps["next_obs"])
+        now, following = design.now_and_next(steps)
         steps["next_policy"] = self.greedy.tabulate(
             steps["next_obs"], steps["next_legal"], design.values(following, weights)
         )
