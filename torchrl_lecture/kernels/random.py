@@ -58,7 +58,9 @@ def draw(probabilities: Array, rng: Array) -> int:
     remaining = uniform(rng)
     chosen = 0
     for index in range(len(probabilities)):
-        if probabilities[index] > 0.0 and remaining >= 0.0:
+        if probabilities[index] > 0.0:
             chosen = index
-        remaining -= probabilities[index]
+            remaining -= probabilities[index]
+            if remaining < 0.0:
+                break  # a branch, so that the processor can go ahead with the likely one
     return chosen
