@@ -12,6 +12,11 @@ from gymnasium import spaces
 import torchrl_lecture as rl
 
 ROOT = Path(__file__).resolve().parents[1]
+SMALL = "model.hidden=[8] eval.episodes=0 log.every=1e6 eval.every=1e6"
+ROUNDS = "algo.copies=2 algo.round=8"
+REPLAY = "algo.warmup=0 algo.batch=8 algo.round=4 algo.updates=2"
+BOX, TARGET = spaces.Box(35, 45, (2,)), np.array([38, 41])
+CHOICES = spaces.MultiDiscrete([3, 4], start=[36, 40])
 
 
 def start(*words, **options):
@@ -73,3 +78,10 @@ class Scripted(gym.Env):
         usual = {"obs": self.obs, "reward": 1.0, "terminated": False, "truncated": False}
         changed = self.script(self, action) if self.script else {}
         return tuple((usual | {"info": self.info} | changed).values())
+
+
+def wants(target, actions):
+    def reward(env, action):
+        return {"reward": -float(np.square(action - target).sum()), "terminated": True}
+
+    return Scripted(reward, spaces.Box(-1, 1, (2,)), actions, obs=np.zeros(2, np.float32))

@@ -2,32 +2,36 @@
 
 import math
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
-from helpers import Scripted, assert_same_state, last_checkpoint, weights
+from helpers import (
+    BOX,
+    CHOICES,
+    REPLAY,
+    ROUNDS,
+    SMALL,
+    TARGET,
+    Scripted,
+    assert_same_state,
+    last_checkpoint,
+    wants,
+    weights,
+)
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import torchrl_lecture as rl
 from torchrl_lecture import envs
 from torchrl_lecture.acting.networks import MLPPredictor
-from torchrl_lecture.cli.main import main
 from torchrl_lecture.data.replay import Replay
 from torchrl_lecture.data.transitions import transition_type
 from torchrl_lecture.learners.minibatch import MinibatchLearner
 from torchrl_lecture.losses import PPO
 from torchrl_lecture.models import GaussianPolicy
 from torchrl_lecture.models.distributions import Normal
-
-SMALL = "model.hidden=[8] eval.episodes=0 log.every=1e6 eval.every=1e6"
-ROUNDS = "algo.copies=2 algo.round=8"
-REPLAY = "algo.warmup=0 algo.batch=8 algo.round=4 algo.updates=2"
 
 
 def test_squashed_log_probability_far_in_the_tail():
@@ -209,17 +213,6 @@ def test_compiled_acting_gives_the_networks_own_outputs(train, job):
     np.testing.assert_allclose(outputs, agent.model(agent.encode(obs)).detach(), atol=1e-5)
 
 
-def wants(target, actions):
-    def reward(env, action):
-        return {"reward": -float(np.square(action - target).sum()), "terminated": True}
-
-    return Scripted(reward, spaces.Box(-1, 1, (2,)), actions, obs=np.zeros(2, np.float32))
-
-
-BOX, TARGET = spaces.Box(35, 45, (2,)), np.array([38, 41])
-CHOICES = spaces.MultiDiscrete([3, 4], start=[36, 40])
-
-
 @pytest.mark.parametrize(
     ("algo", "actions"),
     [
@@ -333,42 +326,3 @@ def test_a_checkpoint_moves_between_devices(train, job):
     np.testing.assert_allclose(
         weights(train("resume=run steps=48 device=cuda")), weights(whole), atol=1e-3
     )
-
-
-def test_exported_policies_act_alike_without_the_package(train):
-    jobs = [
-        (f"algo=ppo env=pendulum {ROUNDS}", {}),
-        (f"algo=sac env=pendulum {REPLAY}", {}),
-        (f"algo=dqn env=blackjack {REPLAY} algo.dueling=true", {}),
-        (f"algo=a2c env=pacman_image {ROUNDS}", {}),
-        (f"algo=a2c {ROUNDS}", {"env": wants(TARGET, CHOICES)}),
-    ]
-    for i, (job, objects) in enumerate(jobs):
-        folder = train(f"{job} steps=32 algo.lr=0.05 {SMALL}", **objects).path
-        assert main(["export", str(folder), "--to", f"{i}.pt2"]) == 0
-        agent = rl.load(folder)
-        seen = [agent.spaces.in_gymnasium()[0].sample() for _ in range(9)]
-        flat, actions = map(agent.spaces.flatten, seen), map(agent.act, seen)
-        torch.save([torch.tensor(np.array(list(part))) for part in (flat, actions)], f"{i}.pt")
-    script = f"""
-import sys, torch
-sys.modules["torchrl_lecture"] = None
-for i in range({len(jobs)}):
-    policy, (obs, actions) = torch.export.load(f"{{i}}.pt2").module(), torch.load(f"{{i}}.pt")
-    torch.testing.assert_close(policy(obs), actions, atol=1e-4, rtol=0)
-    torch.testing.assert_close(policy(obs[:1]), actions[:1], atol=1e-4, rtol=0)
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_evaluate_gives_a_mean_an_interval_and_a_video(train, capsys):
-    folder = train("algo=lspi env=frozen_lake algo.expected=true gamma=0.99 eval.episodes=0").path
-    result = rl.evaluate(folder, 150)
-    assert result.low < 0.74 < result.high  # the optimal policy's chance within 100 steps
-    assert result.high - result.low == pytest.approx(
-        2 * 1.96 * math.sqrt(0.74 * 0.26 / 150), rel=0.2
-    )
-    folder = train("algo=td env=cartpole steps=1 eval.episodes=0").path
-    assert main(["evaluate", str(folder), "--episodes", "3", "--video", "pole.mp4"]) == 0
-    assert "over 3 episodes (95% interval" in capsys.readouterr().out
-    assert Path("pole.mp4").stat().st_size > 1000

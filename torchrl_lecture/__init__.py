@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .api import evaluate, export, make_report, train
     from .training.running import Result
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Agent",
     "LectureError",
