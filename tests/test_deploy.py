@@ -42,7 +42,7 @@ for i in range({len(jobs)}):
 
 def test_evaluate_gives_a_mean_an_interval_and_a_video(train, capsys):
     folder = train("algo=lspi env=frozen_lake algo.expected=true gamma=0.99 eval.episodes=0").path
-    result = rl.evaluate(folder, 150)
+    result = rl.evaluate(folder, 150, seed=1)
     assert result.low < 0.74 < result.high  # the optimal policy's chance within 100 steps
     assert result.high - result.low == pytest.approx(
         2 * 1.96 * math.sqrt(0.74 * 0.26 / 150), rel=0.2

@@ -63,10 +63,11 @@ def is_all_angles(log: Any) -> bool:
 def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[str, Any]:
     """Least squares reads every row once. The other methods go round until they settle."""
     rows, algo, policy = len(log.log), config["algo"], config["policy"]
+    evaluating = policy and policy["name"] != "none"
     found: dict[str, Any] = {"eval.episodes": 0}
     if algo["learner"] == "least_squares":
         found |= dict.fromkeys(("steps", "algo.round", "algo.memory"), rows)
-        if policy and policy["name"] != "none":
+        if evaluating:
             found |= {"algo.round": 1, "algo.memory": 1}
             if not typed.keys() & {"steps", "episodes"}:  # each log point solves the equations
                 found["log.every"] = max(rows // 10, 1)
@@ -74,7 +75,8 @@ def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[
         found |= {"steps": max(2 * rows, 4_000_000), "algo.lr_decay": 1.0}
     if algo.get("replay"):
         found["algo.replay"] = max(min(rows, 1_000_000), algo["round"])
-    if algo["loss"] == "true_online_td" and (not policy or policy["name"] == "none"):
+    explores = "algo.epsilon" in {*typed, *(typed.get("grid") or ())}
+    if algo["loss"] == "true_online_td" and not evaluating and not explores:
         found["algo.target"] = "max"  # an ε-greedy target needs whole ratios, and they diverge
     if policy and policy["name"] != "logged":  # action values need no importance ratios
         found["algo.values"] = "q"
