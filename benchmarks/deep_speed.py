@@ -42,7 +42,7 @@ ZOO = {
     "algo.dueling=false algo.n=1 algo.max_grad_norm=10 algo.normalise=false",
 }
 ZOO_STEPS = {"ppo": 100_000, "dqn": 50_000}
-TIMED_STEPS = {"ppo": 20_480, "dqn": 10_240}  # a fifth of those, in whole rounds
+TIMED_STEPS = {"ppo": 99_840, "dqn": 49_920}  # those, in whole rounds
 SEEDS, SOLVED = range(3000, 3010), 475
 ALLOWANCE = 30  # seconds for the seeds of a peer that is not the fastest
 CORES = os.cpu_count()
@@ -190,8 +190,8 @@ cache, which is off by default. The JAX peers use {JAX.replace("jax==", "JAX ")}
 ## The same work on both sides
 
 Training time without start-up or compilation, over three pairs. Both sides have RL Zoo's settings,
-but a fifth of its steps and a constant clip. Ours includes logging, a checkpoint and one
-evaluation; rejax's includes the evaluation. Beside rejax the goal is a ratio of 2.""")
+but a constant clip. Ours includes logging, a checkpoint and one evaluation; rejax's includes the
+evaluation. Beside rejax the goal is a ratio of 2.""")
     table.header(
         "Method", "Runs × steps", "Ours", "Peer", "Cores", "Seconds", "Ratio", "Target", "Met"
     )
