@@ -244,7 +244,7 @@ def test_a_log_resumes_unless_it_has_changed(train):
         train("resume=run steps=400")
 
 
-@pytest.mark.parametrize("algo", ["true_online_td", "mc algo.epsilon=0"])
+@pytest.mark.parametrize("algo", ["true_online_td", "etd", "mc algo.epsilon=0"])
 def test_methods_with_long_returns_find_the_best_policy_in_a_log(train, algo):
     agent = rl.load(train(f"algo={algo} {walk_log(100)} gamma=0.9 steps=4000 algo.lr=0.2").path)
     best = 0.9 ** np.arange(4, -1, -1)

@@ -136,7 +136,7 @@ class Agent:
         )
 
     def _outputs(self, flat: Array) -> Array:
-        with torch.inference_mode():
+        with torch.no_grad():
             return np.asarray(self.model(self.encoder(flat[None])).numpy()[0], float)
 
     def _legal(self, mask: ArrayLike | None) -> Array:

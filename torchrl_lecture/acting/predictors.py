@@ -75,7 +75,7 @@ class LinearPredictor(CompiledPredictor):
         """Every run's outputs [runs, N, outputs]. Each observation is encoded once."""
         indices, values = self.basis.sparse(observations)
         table = np.empty((len(self.weights), len(observations), self.outputs))
-        args = (self.basis.frozen, self.weights, indices.astype(np.uint32), values, table)
+        args = (self.basis.kernel_form, self.weights, indices.astype(np.uint32), values, table)
         compile_kernel(_tabulate, *args)(*args)
         return table
 

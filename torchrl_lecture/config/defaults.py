@@ -76,7 +76,7 @@ def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[
     if algo.get("replay"):
         found["algo.replay"] = max(min(rows, 1_000_000), algo["round"])
     explores = "algo.epsilon" in {*typed, *(typed.get("grid") or ())}
-    if algo["loss"] == "true_online_td" and not evaluating and not explores:
+    if algo["loss"] in ("true_online_td", "etd") and not evaluating and not explores:
         found["algo.target"] = "max"  # an ε-greedy target needs whole ratios, and they diverge
     if policy and policy["name"] != "logged":  # action values need no importance ratios
         found["algo.values"] = "q"

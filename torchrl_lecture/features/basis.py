@@ -68,12 +68,12 @@ class Basis(Compilable):
         return indices, values.reshape(shape)
 
     @cached_property
-    def frozen(self) -> Frozen:
+    def kernel_form(self) -> Frozen:
         return self.freeze()
 
     @cached_property
     def _encode_rows(self) -> Callable[..., None]:
-        frozen, floats = self.frozen, np.empty((0, 0))
+        frozen, floats = self.kernel_form, np.empty((0, 0))
         compiled = compile_kernel(_encode_rows, frozen, floats, floats.astype(np.int64), floats)
         return partial(compiled, frozen)
 
