@@ -13,3 +13,6 @@ presets:
     set: {features.order: 1, features.periodic: true, features.damped: false}
   - when: {model: mlp, learner: online}
     set: {steps: 1000000, algo.batch: 250, algo.lr: 0.005, algo.lr_decay: 1.0}
+  # The dual must keep up with the value, or the two circle each other.
+  - when: {algo: primal_dual, model: mlp}
+    set: {algo.lr: 0.0003, algo.dual_lr_ratio: 16.0}
