@@ -53,7 +53,7 @@ class Actor(Compilable):
 def choose(actor: Frozen, simulator: Frozen, lane: Record) -> None:
     now = lane.transition
     probabilities(actor.behaviour, now.obs, now.legal, lane.values, lane.epsilon, lane.behaviour)
-    now.action = draw(lane.behaviour, lane.action_rng)
+    now.action = draw(lane.behaviour, lane.action_rng, actor.behaviour.uses_values)
     overrule(simulator, lane)
     now.chance = lane.behaviour[now.action]
     steer(actor.behaviour, lane.values, lane.action_rng, now.control, lane.command)
@@ -113,7 +113,7 @@ def look_ahead(actor: Frozen, lane: Record) -> None:
     now = lane.transition
     obs, legal = now.next_obs, now.next_legal
     probabilities(actor.policy, obs, legal, lane.values, lane.epsilon, now.next_policy)
-    now.next_action = draw(now.next_policy, lane.action_rng)
+    now.next_action = draw(now.next_policy, lane.action_rng, actor.policy.uses_values)
     if not actor.thread_safe and np.isnan(now.next_policy[0]):
         lane.status = RAISED
 

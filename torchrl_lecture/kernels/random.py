@@ -53,14 +53,17 @@ def normal(rng: Array) -> float:
 
 
 @kernel
-def draw(probabilities: Array, rng: Array) -> int:
-    """An index drawn from `probabilities`. Rounding never picks one of probability 0."""
+def draw(probabilities: Array, rng: Array, lopsided: bool = False) -> int:
+    """An index drawn from `probabilities`. Rounding never picks one of probability 0.
+
+    `lopsided` changes only the speed: it branches, which pays if the processor can guess the way.
+    """
     remaining = uniform(rng)
     chosen = 0
     for index in range(len(probabilities)):
-        if probabilities[index] > 0.0:
+        if probabilities[index] > 0.0 and remaining >= 0.0:
             chosen = index
-            remaining -= probabilities[index]
-            if remaining < 0.0:
-                break  # a branch, so that the processor can go ahead with the likely one
+        remaining -= probabilities[index]
+        if lopsided and remaining < 0.0:
+            return index
     return chosen
