@@ -251,6 +251,11 @@ def test_methods_with_long_returns_find_the_best_policy_in_a_log(train, algo):
     assert [agent.value(state) for state in range(5)] == pytest.approx(best, abs=0.02)
 
 
+def test_a_malformed_grid_on_a_log_is_refused(train):
+    with pytest.raises(rl.UsageError, match="grid"):
+        train(f"algo=td {walk_log(3)} grid=3")
+
+
 @pytest.mark.parametrize(("following", "possible"), [(0.5, True), (1.1, False)])
 def test_an_impossible_estimate_is_called_so(train, following, possible):
     # With the one feature x, V(1) = 1 / (1 − 0.9 x′): 1.8, or 100 where rewards allow 10.

@@ -60,6 +60,11 @@ def is_all_angles(log: Any) -> bool:
     return bool(log.periods.all() and log.spaces.states is None)
 
 
+def typed_or_varied(typed: dict[str, Any]) -> list[str]:
+    """The keys that were typed, and those of a grid, which has not been checked yet."""
+    return [*typed, *(typed["grid"] if isinstance(typed.get("grid"), dict) else ())]
+
+
 def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[str, Any]:
     """Least squares reads every row once. The other methods go round until they settle."""
     rows, algo, policy = len(log.log), config["algo"], config["policy"]
@@ -75,7 +80,7 @@ def defaults_for_a_log(config: Config, log: Any, typed: dict[str, Any]) -> dict[
         found |= {"steps": max(2 * rows, 4_000_000), "algo.lr_decay": 1.0}
     if algo.get("replay"):
         found["algo.replay"] = max(min(rows, 1_000_000), algo["round"])
-    explores = "algo.epsilon" in {*typed, *(typed.get("grid") or ())}
+    explores = "algo.epsilon" in typed_or_varied(typed)
     if algo["loss"] in ("true_online_td", "etd") and not evaluating and not explores:
         found["algo.target"] = "max"  # an ε-greedy target needs whole ratios, and they diverge
     if policy and policy["name"] != "logged":  # action values need no importance ratios

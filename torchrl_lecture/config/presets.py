@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from .defaults import in_rounds
+from .defaults import in_rounds, typed_or_varied
 from .files import CONF, options
 from .targets import PACKAGE
 from .tree import Config
@@ -55,7 +55,7 @@ def preset_for(
             preset.update(tuned_to | entry["set"])
 
     _drop_what_differs(preset, typed, usual_features)
-    for key in [*typed, *(typed["grid"] if isinstance(typed.get("grid"), dict) else ())]:
+    for key in typed_or_varied(typed):
         _drop(preset, REPLACES.get(key, ()))
         if key in ("algo.n", "algo.lam") and not in_rounds(config["algo"]):
             _drop(preset, ("algo.batch",))
